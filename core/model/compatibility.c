@@ -1,0 +1,71 @@
+#include "core/model/compatibility.h"
+
+#include "core/model/dependence.h"
+
+static bool is_listed(const char *name, const char *const *names)
+{
+    while (names && *names && strcmp(*names, name) != 0)
+        names++;
+    return names && *names;
+}
+
+static bool takes_the_same(const struct input *before, const struct input *after, struct error *err)
+{
+    if (after->type != before->type &&
+        (before->type != INPUT_INTEGER || after->type != INPUT_NUMBER))
+        return fail(err, ERR_CONFLICT, "", "the input %s changes its type", before->name);
+    if (before->unit && after->unit && strcmp(before->unit, after->unit) != 0)
+        return fail(err, ERR_CONFLICT, "", "the input %s changes its unit", before->name);
+    for (const char *const *value = before->values; value && *value; value++)
+        if (!is_listed(*value, after->values))
+            return fail(err, ERR_CONFLICT, "", "the input %s loses the value %s", before->name,
+                        *value);
+    return true;
+}
+
+static bool keeps_inputs(const struct model *current, const struct model *next,
+                         const json_t *vocabulary, struct error *err)
+{
+    for (const struct input *before = current->inputs;
+         before < current->inputs + current->input_count; before++) {
+        const struct input *after = model_input(next, before->name);
+        if (!after && !json_object_get(vocabulary, before->name))
+            return fail(err, ERR_CONFLICT, "", "the input %s is no longer accepted", before->name);
+        if (after && !takes_the_same(before, after, err))
+            return false;
+    }
+    return true;
+}
+
+static bool asks_no_more(const struct model *current, const struct model *next, struct arena *arena,
+                         struct error *err)
+{
+    bool *required;
+    if (!ARENA_NEW(arena, required, next->input_count, err) ||
+        !dependence_required(next, required, arena, err))
+        return false;
+    bool *used;
+    if (!ARENA_NEW(arena, used, next->input_count, err) || !dependence_used(next, used, arena, err))
+        return false;
+    for (size_t i = 0; i < next->input_count; i++) {
+        const struct input *after = &next->inputs[i], *before = model_input(current, after->name);
+        if (before ? before->optional && required[i] : used[i] && !after->optional)
+            return fail(err, ERR_CONFLICT, "", "the input %s is newly required", after->name);
+    }
+    return true;
+}
+
+bool model_is_compatible(const struct model *current, const struct model *next,
+                         const json_t *vocabulary, struct arena *arena, struct error *err)
+{
+    for (const struct output *before = current->outputs;
+         before < current->outputs + current->output_count; before++) {
+        const struct output *after = model_output(next, before->name);
+        if (!after)
+            return fail(err, ERR_CONFLICT, "", "the output %s is lost", before->name);
+    }
+    for (size_t i = 0; i < current->bands.count; i++)
+        if (!is_listed(current->bands.names[i], next->bands.names))
+            return fail(err, ERR_CONFLICT, "", "the band %s is lost", current->bands.names[i]);
+    return keeps_inputs(current, next, vocabulary, err) && asks_no_more(current, next, arena, err);
+}

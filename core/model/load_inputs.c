@@ -1,0 +1,131 @@
+/* An artefact's `inputs`. */
+#include "core/model/loader.h"
+
+#include <math.h>
+
+enum { MAX_INPUTS = 1000, MAX_SPELLINGS = 1000 };
+
+static const double default_limit = 1e12;
+
+static bool load_limits(struct loader *loader, struct input *input, const struct place *declaration,
+                        const struct place *values)
+{
+    if ((input->type == INPUT_CATEGORY) != (values->json != NULL))
+        return place_fail(values, loader->err, "belongs on every category, and on nothing else");
+    if (input->type == INPUT_CATEGORY && !(input->values = load_names(loader, values)))
+        return false;
+    if (input->type == INPUT_CATEGORY || input->type == INPUT_BOOLEAN) {
+        input->min = 0;
+        input->max = input->values ? (double)place_count(values) - 1 : 1;
+    } else if (input->type == INPUT_INTEGER) {
+        input->min = ceil(input->min);
+        input->max = floor(input->max);
+    }
+    return input->min <= input->max || place_fail(declaration, loader->err, "min is above max");
+}
+
+static bool load_aliases(struct loader *loader, struct input *input, const struct place *aliases,
+                         const struct place *refusals)
+{
+    struct error *err = loader->err;
+    struct alias *list;
+    if (!load_at_most(loader, aliases, MAX_SPELLINGS) ||
+        !load_at_most(loader, refusals, MAX_SPELLINGS) ||
+        !ARENA_NEW(loader->arena, list, place_count(aliases) + place_count(refusals), err))
+        return false;
+    size_t count = 0;
+    for (struct place alias = {0}; place_next(aliases, &alias); count++) {
+        list[count].text = alias.key;
+        if (!input_from_json(input, alias.json, &list[count].value, err))
+            return place_fail(&alias, err, "%s", err->detail);
+    }
+    for (struct place refusal = {0}; place_next(refusals, &refusal); count++) {
+        list[count].text = refusal.key;
+        if (!place_read(&refusal, FIELD_TEXT, &list[count].refusal, err))
+            return false;
+    }
+    input->aliases = list;
+    input->alias_count = count;
+    return true;
+}
+
+static bool declare_symbol(struct loader *loader, const struct input *input,
+                           const struct place *declaration, const struct place *derived)
+{
+    struct symbol *symbol = scope_declare(&loader->scope, input->name, declaration, loader->err);
+    if (!symbol)
+        return false;
+    symbol->kind = SYMBOL_INPUT;
+    symbol->slot = declaration->index;
+    symbol->value.labels = input->values;
+    symbol->value.type = input->type == INPUT_CATEGORY  ? OPERAND_CATEGORY
+                         : input->type == INPUT_BOOLEAN ? OPERAND_TRUTH
+                                                        : OPERAND_NUMBER;
+    return !derived->json || symbol_set_text(&loader->scope, symbol, derived, loader->err);
+}
+
+static bool declare_input(struct loader *loader, const struct place *declaration,
+                          struct input *input)
+{
+    *input = (struct input){declaration->key, .min = -default_limit, .max = default_limit,
+                            .declaration = declaration->json};
+    struct place type, values, aliases, refusals, other_names, derived, read_later;
+    const struct field fields[] = {
+        {"type", FIELD_ANY, &type, true},
+        {"title", FIELD_TEXT, &input->title},
+        {"description", FIELD_TEXT, &input->description},
+        {"question", FIELD_TEXT, &input->question},
+        {"unit", FIELD_TEXT, &input->unit},
+        {"min", FIELD_NUMBER, &input->min},
+        {"max", FIELD_NUMBER, &input->max},
+        {"values", FIELD_ARRAY, &values},
+        {"aliases", FIELD_OBJECT, &aliases},
+        {"refusals", FIELD_OBJECT, &refusals},
+        {"other_names", FIELD_ARRAY, &other_names},
+        {"derived", FIELD_ANY, &derived},
+        {"estimate", FIELD_ANY, &read_later},
+        {"studied", FIELD_ARRAY, &read_later},
+        {"optional", FIELD_BOOL, &input->optional},
+        {"assumes", FIELD_TEXT, &input->assumes},
+        {0},
+    };
+    size_t choice;
+    if (!place_read_fields(declaration, fields, loader->err) ||
+        !place_choice(&type, input_type_names, &choice, loader->err))
+        return false;
+    input->type = (enum input_type)choice;
+    return load_limits(loader, input, declaration, &values) &&
+           load_aliases(loader, input, &aliases, &refusals) &&
+           (input->other_names = place_texts(&other_names, loader->arena, loader->err)) &&
+           declare_symbol(loader, input, declaration, &derived);
+}
+
+bool declare_inputs(struct loader *loader)
+{
+    struct model *model = loader->model;
+    if (!load_at_most(loader, &loader->inputs, MAX_INPUTS) ||
+        !ARENA_NEW(loader->arena, model->inputs, place_count(&loader->inputs), loader->err))
+        return false;
+    for (struct place input = {0}; place_next(&loader->inputs, &input); model->input_count++)
+        if (!declare_input(loader, &input, &model->inputs[input.index]))
+            return false;
+    return true;
+}
+
+bool compile_inputs(struct loader *loader)
+{
+    for (struct place declaration = {0}; place_next(&loader->inputs, &declaration);) {
+        struct input *input = &loader->model->inputs[declaration.index];
+        struct operand value;
+        if (model_input(loader->model, input->name) != input)
+            return place_fail(&declaration, loader->err, "is among another input's other_names");
+        if (!load_symbol(loader, input->name, &value))
+            return false;
+        input->node = value.node;
+        const struct place estimate = place_member(&declaration, "estimate");
+        if (estimate.json && !expression_compile(&loader->scope, &estimate, OPERAND_NUMBER,
+                                                 &input->estimate, loader->err))
+            return false;
+    }
+    return true;
+}

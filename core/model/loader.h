@@ -1,0 +1,42 @@
+/* The steps that turn an artefact into a model, in the order that model.c takes them. Each reads
+ * its own members of the artefact. Not for use outside this folder. */
+#pragma once
+
+#include "core/model/expression.h"
+#include "core/model/model.h"
+
+struct loader {
+    struct model *model;
+    struct arena *arena; /* the model's */
+    struct scope scope;
+    struct builder *builder; /* the scope's */
+    struct error *err;
+    uint32_t main_value;     /* what an output is if it has no expression */
+    uint32_t standard_error; /* of the linear predictor, or NODE_NONE */
+
+    struct place root, inputs, tables, definitions;
+    struct place kind, classes, reference, combination, intercept, terms, covariance;
+    struct place outputs, bands, contradictions, not_applicable, warnings, checks, example;
+};
+
+/* Names come first, so that any expression can use any of them. */
+MUST_USE bool declare_inputs(struct loader *loader);
+MUST_USE bool declare_definitions(struct loader *loader);
+MUST_USE bool declare_outputs(struct loader *loader);
+
+MUST_USE bool compile_inputs(struct loader *loader);
+MUST_USE bool compile_equation(struct loader *loader);
+MUST_USE bool compile_outputs(struct loader *loader);
+MUST_USE bool compile_bands(struct loader *loader);
+MUST_USE bool compile_rules(struct loader *loader);
+MUST_USE bool compile_definitions(struct loader *loader);
+
+MUST_USE bool run_checks(struct loader *loader);
+
+/* An array of numbers that must rise. */
+MUST_USE const double *load_cuts(struct loader *loader, const struct place *cuts);
+/* An array of at least two texts that must differ. */
+MUST_USE const char *const *load_names(struct loader *loader, const struct place *names);
+MUST_USE bool load_at_most(struct loader *loader, const struct place *container, size_t most);
+/* The value of a name that has been declared, compiling it if no use has yet. */
+MUST_USE bool load_symbol(struct loader *loader, const char *name, struct operand *value);

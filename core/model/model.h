@@ -1,0 +1,96 @@
+/* A compiled artefact (docs/artefacts.md). It never changes once open, so any number of threads
+ * may score with it at once. */
+#pragma once
+
+#include "core/base/arena.h"
+#include "core/model/graph.h"
+#include "core/model/input.h"
+
+enum { MODEL_HASH_BYTES = 32, MODEL_MAX_OUTPUTS = 32, MODEL_MAX_CLASSES = 16 };
+
+enum evidence { EVIDENCE_PUBLISHED, EVIDENCE_RECONSTRUCTED, EVIDENCE_LOCAL, EVIDENCE_SYNTHETIC };
+extern const char *const evidence_names[];
+
+enum output_type {
+    OUTPUT_ABSOLUTE_RISK,
+    OUTPUT_CASE_CONTROL_SCORE,
+    OUTPUT_RELATIVE_RISK,
+    OUTPUT_INDEX,
+    OUTPUT_PERCENTILE,
+};
+extern const char *const output_type_names[];
+
+struct output {
+    const char *name, *meaning;
+    enum output_type type;
+    double horizon_years; /* 0 if it has none */
+    uint32_t node;
+    uint32_t interval_low, interval_high; /* 95%; NODE_NONE without a covariance */
+};
+
+struct term {
+    const char *name;
+    uint32_t value;
+    const double *weights; /* one for each class */
+};
+
+/* One weighted sum of the terms, or one for each class of a multinomial model. */
+struct equation {
+    const char *scale; /* that the contributions add up on */
+    size_t class_count;
+    const double *intercepts;
+    const struct term *terms;
+    size_t term_count;
+    uint32_t linear[MODEL_MAX_CLASSES];
+    uint32_t probabilities[MODEL_MAX_CLASSES]; /* multinomial only */
+    const double *combination;                 /* likewise: the score's weight on each of them */
+};
+
+struct bands {
+    uint32_t of;
+    const double *cuts;
+    const char *const *names;
+    size_t count; /* of names; 0 if the model has no bands */
+};
+
+/* Something to say when a condition holds. */
+struct rule {
+    uint32_t when;
+    const char *code, *detail;
+    const char *input; /* the one that it is about, or NULL */
+};
+
+struct rules {
+    struct rule *items;
+    size_t count;
+};
+
+struct model {
+    const char *name, *title, *kind;
+    enum evidence evidence;
+    unsigned char sha256[MODEL_HASH_BYTES]; /* of the artefact's bytes */
+    char sha256_hex[2 * MODEL_HASH_BYTES + 1];
+
+    struct graph graph;
+    struct input *inputs; /* a patient has one fact for each, in this order */
+    size_t input_count;
+    struct equation equation;
+    struct output *outputs;
+    size_t output_count, primary;
+    struct bands bands;
+    struct rules contradictions, exclusions, warnings;
+    uint32_t excluded;          /* whether any exclusion holds */
+    uint32_t withheld;          /* whether a warning withholds the band */
+    const char *const *assumes; /* ends with NULL */
+
+    json_t *document; /* the artefact, which the texts above point into */
+    struct arena arena;
+};
+
+/* Compiles an artefact and runs its checks. The bytes are not kept. */
+MUST_USE struct model *model_open(const char *artefact, size_t size, struct error *err);
+void model_close(struct model *model);
+
+/* By its name or one of its other names; NULL if the model has none such. */
+const struct input *model_input(const struct model *model, const char *name);
+const struct output *model_output(const struct model *model, const char *name);

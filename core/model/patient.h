@@ -1,0 +1,64 @@
+/* One patient's facts, as one model sees them. Every interface decodes to this.
+ *
+ * A bad value is a problem on the patient, not a failure of the call, so that a reply can list
+ * every one. A call that returns false has run out of memory. All of it lives in the arena. */
+#pragma once
+
+#include "core/model/model.h"
+
+enum fact_state {
+    FACT_ABSENT,
+    FACT_GIVEN,
+    FACT_UNKNOWN, /* asked, and not known */
+    FACT_REFUSED, /* supplied, with a problem */
+};
+
+struct span {
+    double low, high;
+};
+
+struct fact {
+    enum fact_state state;
+    struct span span; /* the value at both ends if given; all that it could be if unknown */
+};
+
+struct problem {
+    struct problem *next;
+    struct error error;
+};
+
+enum { PATIENT_MAX_PROBLEMS = 100, REFERENCE_MAX_BYTES = 256 };
+
+struct patient {
+    const struct model *model;
+    struct arena *arena;
+    struct fact *facts;         /* one for each of the model's inputs */
+    const char *subject, *user; /* the caller's own references, or NULL */
+    const char *unused;         /* a JSON object of the inputs that this model ignores, or NULL */
+    struct problem *problems;
+    size_t problem_count;
+};
+
+/* A patient of whom nothing has been said. */
+MUST_USE bool patient_open(struct patient *patient, const struct model *model, struct arena *arena,
+                           struct error *err);
+
+/* `value` has been through input_from_…. */
+void patient_set(struct patient *patient, const struct input *input, double value);
+void patient_set_unknown(struct patient *patient, const struct input *input);
+
+/* Records `problem`, of which the field is a JSON Pointer into the request. */
+MUST_USE bool patient_add_problem(struct patient *patient, const struct error *problem,
+                                  struct error *err);
+/* A problem with the input of this name, known to the model or not; NULL for all of them. */
+MUST_USE bool patient_refuse(struct patient *patient, const char *name, const char *detail,
+                             struct error *err);
+
+/* Reads an `inputs` object. Names that are members of `vocabulary` (which may be NULL) are not
+ * mistakes where the model does not use them. */
+MUST_USE bool patient_read_inputs(struct patient *patient, json_t *inputs, const json_t *vocabulary,
+                                  struct error *err);
+
+/* Reads a whole request: {"subject", "user", "inputs"}. */
+MUST_USE bool patient_read_request(struct patient *patient, json_t *request,
+                                   const json_t *vocabulary, struct error *err);
