@@ -1,0 +1,34 @@
+#include "server/program/clock.h"
+
+#include <time.h>
+
+static int64_t read_us(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
+int64_t clock_now_ms(void)
+{
+    return read_us(CLOCK_REALTIME) / 1000;
+}
+
+int64_t clock_elapsed_us(void)
+{
+    return read_us(CLOCK_MONOTONIC);
+}
+
+void write_time(struct writer *writer, const char *key, int64_t time_ms)
+{
+    const time_t seconds = time_ms / SECOND_MS;
+    const int fraction = (int)(time_ms % SECOND_MS);
+    struct tm parts = {0};
+    gmtime_r(&seconds, &parts);
+    char text[48];
+    size_t length = strftime(text, sizeof text, "%FT%T.", &parts);
+    for (int unit = 100; unit; unit /= 10)
+        text[length++] = (char)('0' + fraction / unit % 10);
+    text[length++] = 'Z';
+    write_text_span(writer, key, text, length);
+}

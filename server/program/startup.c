@@ -1,0 +1,21 @@
+#include "server/program/startup.h"
+
+#include <jansson.h>
+#include <sodium.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+void program_start(void)
+{
+    json_object_seed(0);
+    if (sodium_init() < 0) {
+        fputs("libsodium cannot start\n", stderr);
+        exit(EXIT_FAILURE);
+    }
+}
+
+void version_exit(const char *program)
+{
+    printf("%s %s\n", program, ONCORISK_VERSION);
+    exit(EXIT_SUCCESS);
+}

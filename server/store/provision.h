@@ -1,0 +1,11 @@
+/* What the daemon puts into a store at each start. */
+#pragma once
+
+#include "server/store/store.h"
+
+/* Makes the first admin key if there is no key, adds the shipped models that are new to the store,
+ * and compiles the active versions. */
+MUST_USE bool store_provision(struct store *store, struct error *err);
+
+/* Whether the version came with a release after the model was first served, and awaits an admin. */
+bool version_is_offered(struct versions *versions, const struct version *version);

@@ -1,0 +1,328 @@
+#include "server/store/versions.h"
+
+#include "core/model/scope.h"
+#include "server/program/clock.h"
+
+#include <pthread.h>
+#include <sodium.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Inactive versions kept compiled, for reading past results. */
+enum { MAX_IDLE_COMPILED = 4 };
+
+struct versions {
+    pthread_mutex_t lock;
+    struct buffer all;    /* struct version *, by id */
+    struct buffer active; /* the same, one for each model that has one */
+    int64_t clock;
+};
+
+/* The name lies behind the version, in one allocation. */
+struct named_version {
+    struct version version;
+    char model[NAME_MAX_BYTES + 1];
+};
+
+static struct version **items(const struct buffer *list, size_t *count)
+{
+    *count = list->size / sizeof(struct version *);
+    return (void *)list->data;
+}
+
+static struct version *new_version(struct versions *versions, struct version_name name,
+                                   struct error *err)
+{
+    /* Room is made now, so that publishing after a commit cannot fail. */
+    pthread_mutex_lock(&versions->lock);
+    const bool has_room =
+        buffer_reserve(&versions->all, sizeof(struct version *)) &&
+        buffer_reserve(&versions->active, versions->all.size + sizeof(struct version *));
+    versions->all.failed = versions->active.failed = false;
+    pthread_mutex_unlock(&versions->lock);
+    struct named_version *named = has_room ? calloc(1, sizeof *named) : NULL;
+    if (!named) {
+        fail_memory(err);
+        return NULL;
+    }
+    snprintf(named->model, sizeof named->model, "%s", name.model);
+    named->version.name = name;
+    named->version.name.model = named->model;
+    return &named->version;
+}
+
+static bool load_row(struct versions *versions, const struct rows *rows, struct error *err)
+{
+    struct version_name name = {rows_integer(rows, 0), rows_text(rows, 1), rows_integer(rows, 2)};
+    const struct bytes sha256 = rows_blob(rows, 3);
+    if (!name.model || sha256.size != sizeof name.sha256 ||
+        (size_t)name.id != versions->all.size / sizeof(struct version *) + 1)
+        return fail(err, ERR_STORAGE, "", "the list of model versions is damaged");
+    memcpy(name.sha256, sha256.data, sha256.size);
+    struct version *version = new_version(versions, name, err);
+    if (!version)
+        return false;
+    version->uploaded_at_ms = rows_integer(rows, 4);
+    version->uploaded_by = rows_integer(rows, 5);
+    versions_publish(versions, version, NULL);
+    return true;
+}
+
+static bool load(struct versions *versions, struct database *database, struct error *err)
+{
+    struct rows rows = database_select(
+        database,
+        "SELECT id, model, number, sha256, uploaded_at, uploaded_by FROM versions ORDER BY id",
+        NULL);
+    bool loaded = true;
+    while (loaded && rows_next(&rows))
+        loaded = load_row(versions, &rows, err);
+    if (!rows_finish(&rows, err) || !loaded)
+        return false;
+    rows = database_select(
+        database, "SELECT version FROM activations GROUP BY version ORDER BY max(id)", NULL);
+    while (rows_next(&rows)) {
+        struct version *version = versions_by_id(versions, rows_integer(&rows, 0));
+        if (version)
+            versions_activate(versions, version);
+    }
+    return rows_finish(&rows, err);
+}
+
+struct versions *versions_open(struct database *database, struct error *err)
+{
+    struct versions *versions = calloc(1, sizeof *versions);
+    if (!versions) {
+        fail_memory(err);
+        return NULL;
+    }
+    pthread_mutex_init(&versions->lock, NULL);
+    if (load(versions, database, err))
+        return versions;
+    versions_close(versions);
+    return NULL;
+}
+
+void versions_close(struct versions *versions)
+{
+    if (!versions)
+        return;
+    size_t count;
+    struct version **all = items(&versions->all, &count);
+    for (size_t i = 0; i < count; i++) {
+        model_close(all[i]->compiled);
+        free(all[i]);
+    }
+    buffer_close(&versions->all);
+    buffer_close(&versions->active);
+    pthread_mutex_destroy(&versions->lock);
+    free(versions);
+}
+
+struct version *versions_by_id(struct versions *versions, int64_t id)
+{
+    size_t count;
+    pthread_mutex_lock(&versions->lock);
+    struct version **all = items(&versions->all, &count);
+    struct version *version = id >= 1 && (size_t)id <= count ? all[id - 1] : NULL;
+    pthread_mutex_unlock(&versions->lock);
+    return version;
+}
+
+struct version *versions_find(struct versions *versions, const char *model, int64_t number)
+{
+    size_t count;
+    struct version *found = NULL;
+    pthread_mutex_lock(&versions->lock);
+    struct version **list =
+        items(number == VERSION_ACTIVE ? &versions->active : &versions->all, &count);
+    while (!found && count--)
+        if ((number <= 0 || list[count]->name.number == number) &&
+            strcmp(list[count]->name.model, model) == 0)
+            found = list[count];
+    pthread_mutex_unlock(&versions->lock);
+    return found;
+}
+
+static bool fail_altered(const struct version *version, struct error *err)
+{
+    return fail(err, ERR_STORAGE, "",
+                "the stored artefact of %s version %lld is altered or missing", version->name.model,
+                (long long)version->name.number);
+}
+
+static bool use_stored(struct database *database, const struct version *version, artefact_user *use,
+                       void *context, struct error *err)
+{
+    struct rows rows = database_select(database, "SELECT bytes FROM artefacts WHERE version = ?",
+                                       SQL_VALUES(sql_integer(version->name.id)));
+    const bool used =
+        rows_next(&rows) ? use(context, rows_blob(&rows, 0), err) : fail_altered(version, err);
+    return rows_finish(&rows, err) && used;
+}
+
+struct checked_use {
+    const struct version *version;
+    artefact_user *use;
+    void *context;
+};
+
+static bool check_then_use(void *context, struct bytes artefact, struct error *err)
+{
+    const struct checked_use *checked = context;
+    unsigned char sha256[MODEL_HASH_BYTES];
+    crypto_hash_sha256(sha256, artefact.data, artefact.size);
+    if (memcmp(sha256, checked->version->name.sha256, sizeof sha256) != 0)
+        return fail_altered(checked->version, err);
+    return !checked->use || checked->use(checked->context, artefact, err);
+}
+
+bool version_use_artefact(struct database *database, const struct version *version,
+                          artefact_user *use, void *context, struct error *err)
+{
+    return use_stored(database, version, check_then_use,
+                      &(struct checked_use){version, use, context}, err);
+}
+
+static bool open_model(void *model, struct bytes artefact, struct error *err)
+{
+    return (*(struct model **)model = model_open((const char *)artefact.data, artefact.size, err));
+}
+
+/* Opening a model hashes its bytes, so they are checked against that and not hashed twice. */
+static struct model *compile(struct database *database, const struct version *version,
+                             struct error *err)
+{
+    struct model *model = NULL;
+    const bool opened = use_stored(database, version, open_model, &model, err);
+    if (opened && memcmp(model->sha256, version->name.sha256, MODEL_HASH_BYTES) == 0)
+        return model;
+    if (opened || (err->code != ERR_NO_MEMORY && err->code != ERR_STORAGE))
+        fail_altered(version, err);
+    model_close(model);
+    return NULL;
+}
+
+/* Starts a use of the version's model, which becomes `fresh` if it has none. */
+static struct model *start_use(struct versions *versions, struct version *version,
+                               struct model *fresh)
+{
+    pthread_mutex_lock(&versions->lock);
+    if (!version->compiled)
+        version->compiled = fresh;
+    struct model *model = version->compiled;
+    version->users += model != NULL;
+    pthread_mutex_unlock(&versions->lock);
+    if (model != fresh)
+        model_close(fresh);
+    return model;
+}
+
+const struct model *version_acquire(struct versions *versions, struct version *version,
+                                    struct database *database, struct error *err)
+{
+    struct model *model = start_use(versions, version, NULL);
+    if (!model && !database)
+        fail(err, ERR_NOT_FOUND, "", "the version is not compiled");
+    else if (!model && (model = compile(database, version, err)))
+        model = start_use(versions, version, model);
+    return model;
+}
+
+/* Called with the lock held. The caller closes what it returns. */
+static struct model *evict_one(struct versions *versions)
+{
+    size_t count, idle = 0;
+    struct version **all = items(&versions->all, &count), *oldest = NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (!all[i]->compiled || all[i]->active || all[i]->users)
+            continue;
+        idle++;
+        if (!oldest || all[i]->last_used < oldest->last_used)
+            oldest = all[i];
+    }
+    if (!oldest || idle <= MAX_IDLE_COMPILED)
+        return NULL;
+    struct model *evicted = oldest->compiled;
+    oldest->compiled = NULL;
+    return evicted;
+}
+
+void version_release(struct versions *versions, struct version *version)
+{
+    pthread_mutex_lock(&versions->lock);
+    version->last_used = ++versions->clock;
+    struct model *evicted = --version->users == 0 && !version->active ? evict_one(versions) : NULL;
+    pthread_mutex_unlock(&versions->lock);
+    model_close(evicted);
+}
+
+bool versions_insert(struct versions *versions, struct database *database,
+                     const struct model *model, struct bytes artefact, int64_t key,
+                     struct version **version, bool *added, struct error *err)
+{
+    struct version_name name = {.model = model->name};
+    memcpy(name.sha256, model->sha256, sizeof name.sha256);
+    const struct value same[] = {sql_text(name.model), sql_blob(name.sha256, sizeof name.sha256)};
+    *added = false;
+    if (!database_integer(database, "SELECT id FROM versions WHERE model = ? AND sha256 = ?", same,
+                          &name.id, err))
+        return false;
+    if (name.id) {
+        *version = versions_by_id(versions, name.id);
+        return true;
+    }
+    const struct version *latest = versions_find(versions, name.model, VERSION_LATEST);
+    const int64_t now_ms = clock_now_ms();
+    name.number = latest ? latest->name.number + 1 : 1;
+    if (!database_integer(database,
+                          "INSERT INTO versions VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id",
+                          SQL_VALUES(same[0], sql_integer(name.number), same[1],
+                                     sql_integer(now_ms), sql_id(key)),
+                          &name.id, err) ||
+        !database_run(database, "INSERT INTO artefacts VALUES (?, ?)",
+                      SQL_VALUES(sql_integer(name.id), sql_blob(artefact.data, artefact.size)),
+                      err) ||
+        !(*version = new_version(versions, name, err)))
+        return false;
+    (*version)->uploaded_at_ms = now_ms;
+    (*version)->uploaded_by = key;
+    *added = true;
+    return true;
+}
+
+void versions_publish(struct versions *versions, struct version *version, struct model *compiled)
+{
+    pthread_mutex_lock(&versions->lock);
+    version->compiled = compiled;
+    version->last_used = ++versions->clock;
+    buffer_append(&versions->all, &version, sizeof version);
+    struct model *evicted = compiled ? evict_one(versions) : NULL;
+    pthread_mutex_unlock(&versions->lock);
+    model_close(evicted);
+}
+
+bool versions_insert_activation(struct database *database, const struct version *version,
+                                struct error *err)
+{
+    return database_run(database, "INSERT INTO activations VALUES (NULL, ?, ?)",
+                        SQL_VALUES(sql_integer(version->name.id), sql_integer(clock_now_ms())),
+                        err);
+}
+
+void versions_activate(struct versions *versions, struct version *version)
+{
+    size_t count, at = 0;
+    pthread_mutex_lock(&versions->lock);
+    struct version **active = items(&versions->active, &count);
+    while (at < count && strcmp(active[at]->name.model, version->name.model) != 0)
+        at++;
+    if (at < count) {
+        active[at]->active = false;
+        active[at] = version;
+    } else {
+        buffer_append(&versions->active, &version, sizeof version);
+    }
+    version->active = version->ever_active = true;
+    pthread_mutex_unlock(&versions->lock);
+}
