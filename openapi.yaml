@@ -1,0 +1,603 @@
+openapi: 3.1.0
+info:
+  title: oncorisk
+  version: 0.1.0
+  description: >-
+    Cancer-risk scores that are explained, versioned and on the record. For research use.
+    `x-roles` lists the roles that admit a key to a call; any one will do. Clients must ignore
+    members of a reply that they do not know.
+security:
+  - key: []
+tags:
+  - name: scores
+  - name: models
+  - name: audit
+  - name: keys
+  - name: operations
+
+paths:
+  /v1/models/{name}/score:
+    post:
+      operationId: score
+      tags: [scores]
+      summary: Score one patient
+      description: The reply leaves only after its audit entry is on disk.
+      x-roles: [score]
+      parameters:
+        - $ref: "#/components/parameters/Name"
+        - $ref: "#/components/parameters/Version"
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ScoreRequest"}
+            example:
+              subject: MRN-0042
+              inputs: {years_quit: 3, vessel_count: 9, nodule_count: 2}
+      responses:
+        "200":
+          description: The result.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Score"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/scores/{id}:
+    get:
+      operationId: getScore
+      tags: [scores]
+      summary: Read a past result, with its inputs
+      description: The role `score` reads its own client's results. The read is audited.
+      x-roles: [score, audit]
+      parameters:
+        - $ref: "#/components/parameters/ScoreId"
+      responses:
+        "200":
+          description: The result as it was given, or the refusal.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/PastScore"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/models:
+    get:
+      operationId: listModels
+      tags: [models]
+      summary: List the models
+      description: An admin also sees models that have no active version.
+      x-roles: [score, audit, admin]
+      responses:
+        "200":
+          description: Each model's active version.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [models]
+                properties:
+                  models:
+                    type: array
+                    items: {$ref: "#/components/schemas/ModelSummary"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/models/{name}:
+    get:
+      operationId: getModel
+      tags: [models]
+      summary: Read a model's card
+      x-roles: [score, audit, admin]
+      parameters:
+        - $ref: "#/components/parameters/Name"
+        - $ref: "#/components/parameters/Version"
+      responses:
+        "200":
+          description: Meaning, equation, sources, the inputs' schema and an example.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/ModelCard"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/models/{name}/versions:
+    parameters:
+      - $ref: "#/components/parameters/Name"
+    get:
+      operationId: listVersions
+      tags: [models]
+      summary: List a model's versions
+      x-roles: [score, audit, admin]
+      responses:
+        "200":
+          description: Oldest first.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [versions]
+                properties:
+                  versions:
+                    type: array
+                    items: {$ref: "#/components/schemas/Version"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    post:
+      operationId: uploadVersion
+      tags: [models]
+      summary: Upload an artefact
+      description: It must pass its own checks. Uploading never activates.
+      x-roles: [admin]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Artefact"}
+      responses:
+        "200": {$ref: "#/components/responses/Version"}
+        "201": {$ref: "#/components/responses/Version"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/models/{name}/versions/{version}/artefact:
+    get:
+      operationId: getArtefact
+      tags: [models]
+      summary: Download a version's artefact
+      x-roles: [audit, admin]
+      parameters:
+        - $ref: "#/components/parameters/Name"
+        - $ref: "#/components/parameters/VersionInPath"
+      responses:
+        "200":
+          description: The bytes as uploaded.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Artefact"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/models/{name}/active:
+    put:
+      operationId: activateVersion
+      tags: [models]
+      summary: Activate a version, or roll back to one
+      x-roles: [admin]
+      parameters:
+        - $ref: "#/components/parameters/Name"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [version]
+              additionalProperties: false
+              properties:
+                version: {type: integer, minimum: 1}
+                breaking:
+                  type: boolean
+                  description: Needed if the version asks for more, or loses an output or a band.
+      responses:
+        "200": {$ref: "#/components/responses/Version"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/audit:
+    get:
+      operationId: listAudit
+      tags: [audit]
+      summary: Page through the audit log
+      description: Only what is stored in the clear, so no patient data.
+      x-roles: [audit]
+      parameters:
+        - {name: after, in: query, schema: {type: integer, minimum: 0}}
+        - {name: before, in: query, schema: {type: integer, minimum: 1}}
+        - {name: limit, in: query, schema: {type: integer, minimum: 1, maximum: 1000, default: 100}}
+        - {name: order, in: query, schema: {enum: [oldest, newest], default: oldest}}
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [entries, next, total]
+                properties:
+                  entries:
+                    type: array
+                    items: {$ref: "#/components/schemas/AuditEntry"}
+                  next:
+                    type: [integer, "null"]
+                    description: The next page's `after` or, newest first, its `before`.
+                  total: {type: integer}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/keys:
+    get:
+      operationId: listKeys
+      tags: [keys]
+      summary: List the keys
+      x-roles: [admin]
+      responses:
+        "200":
+          description: Revoked ones included.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [keys]
+                properties:
+                  keys:
+                    type: array
+                    items: {$ref: "#/components/schemas/Key"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    post:
+      operationId: createKey
+      tags: [keys]
+      summary: Create a key
+      x-roles: [admin]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [client, roles]
+              additionalProperties: false
+              properties:
+                client:
+                  type: string
+                  minLength: 1
+                  maxLength: 64
+                  description: Owns the results, retries and subjects of all its keys.
+                roles:
+                  type: array
+                  minItems: 1
+                  items: {$ref: "#/components/schemas/Role"}
+      responses:
+        "201": {$ref: "#/components/responses/Key"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/keys/current:
+    get:
+      operationId: getCurrentKey
+      tags: [keys]
+      summary: Describe the caller's own key
+      x-roles: [score, audit, admin, metrics]
+      responses:
+        "200": {$ref: "#/components/responses/Key"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/keys/{id}:
+    delete:
+      operationId: revokeKey
+      tags: [keys]
+      summary: Revoke a key, at once
+      x-roles: [admin]
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: integer, minimum: 1}}
+      responses:
+        "200": {$ref: "#/components/responses/Key"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /healthz:
+    get:
+      operationId: health
+      tags: [operations]
+      summary: Whether the daemon is alive
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Ok"}
+        4XX: {$ref: "#/components/responses/Refused"}
+
+  /readyz:
+    get:
+      operationId: readiness
+      tags: [operations]
+      summary: Whether it can score
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/Ok"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /metrics:
+    get:
+      operationId: metrics
+      tags: [operations]
+      summary: Figures for Prometheus
+      x-roles: [metrics]
+      responses:
+        "200":
+          description: The text format.
+          content:
+            text/plain: {}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /openapi.yaml:
+    get:
+      operationId: openapi
+      tags: [operations]
+      summary: This file
+      security: []
+      responses:
+        "200":
+          description: OpenAPI 3.1.
+          content:
+            application/yaml: {}
+        4XX: {$ref: "#/components/responses/Refused"}
+
+components:
+  securitySchemes:
+    key: {type: http, scheme: bearer}
+
+  parameters:
+    Name: {name: name, in: path, required: true, schema: {type: string}, example: lccm}
+    ScoreId: {name: id, in: path, required: true, schema: {type: string}}
+    VersionInPath: {name: version, in: path, required: true, schema: {type: integer, minimum: 1}}
+    Version:
+      name: version
+      in: query
+      description: In place of the active one. Only an admin may name one that has never been active.
+      schema: {type: integer, minimum: 1}
+    IdempotencyKey:
+      name: Idempotency-Key
+      in: header
+      description: >-
+        For 24 hours, the same client's same request under this key gets the first answer and adds
+        no entry. Another request under it is a 422.
+      schema: {type: string, minLength: 1, maxLength: 255}
+
+  responses:
+    Refused:
+      description: The request is at fault. `type` says how.
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Problem"}
+    Unavailable:
+      description: Overloaded, shutting down or unable to write the audit log. See `Retry-After`.
+      content:
+        application/problem+json:
+          schema: {$ref: "#/components/schemas/Problem"}
+    Ok:
+      description: It is.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [status]
+            properties:
+              status: {const: ok}
+    Version:
+      description: The version.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Version"}
+    Key:
+      description: The key.
+      content:
+        application/json:
+          schema: {$ref: "#/components/schemas/Key"}
+
+  schemas:
+    Problem:
+      type: object
+      description: RFC 9457.
+      required: [type, title, status, detail]
+      properties:
+        type: {type: string, pattern: "^urn:oncorisk:problem:"}
+        title: {type: string}
+        status: {type: integer}
+        detail: {type: string}
+        errors: {$ref: "#/components/schemas/Errors"}
+    Errors:
+      type: array
+      items:
+        type: object
+        required: [pointer, detail]
+        properties:
+          pointer: {type: string, description: A JSON Pointer into the request.}
+          detail: {type: string}
+
+    Time: {type: string, format: date-time}
+    Hash: {type: string, pattern: "^[0-9a-f]{64}$"}
+    Evidence: {enum: [published, reconstructed, local, synthetic]}
+    OutputType: {enum: [absolute_risk, case_control_score, relative_risk, index, percentile]}
+    Numbers:
+      type: object
+      additionalProperties: {type: number}
+    Ranges:
+      type: object
+      description: "`[low, high]` for each output."
+      additionalProperties:
+        type: array
+        items: {type: number}
+        minItems: 2
+        maxItems: 2
+
+    ScoreRequest:
+      type: object
+      required: [inputs]
+      additionalProperties: false
+      properties:
+        subject:
+          type: [string, "null"]
+          minLength: 1
+          maxLength: 256
+          description: The caller's own reference for the patient.
+        user:
+          type: [string, "null"]
+          minLength: 1
+          maxLength: 256
+          description: The caller's own reference for who asked.
+        inputs:
+          type: object
+          description: As the model card's `input_schema`. `null` means asked and unknown.
+
+    Result:
+      type: object
+      required: [id, scored_at, model, version, sha256, evidence, status, outputs, band]
+      properties:
+        id: {type: string, description: Opaque.}
+        scored_at: {$ref: "#/components/schemas/Time"}
+        subject: {type: string}
+        user: {type: string}
+        model: {type: string}
+        version: {type: integer}
+        sha256: {$ref: "#/components/schemas/Hash"}
+        evidence: {$ref: "#/components/schemas/Evidence"}
+        status: {enum: [scored, estimated, bounded, not_applicable, invalid]}
+        outputs:
+          anyOf: [{$ref: "#/components/schemas/Numbers"}, {type: "null"}]
+        intervals:
+          $ref: "#/components/schemas/Ranges"
+          description: 95% intervals, where the artefact has a covariance.
+        bounds: {$ref: "#/components/schemas/Ranges"}
+        bounds_exact:
+          type: boolean
+          description: If false, the bounds hold but may be wider than need be.
+        ask:
+          type: array
+          items: {type: string}
+          description: The unknown inputs that could still change the band, most decisive first.
+        estimates:
+          $ref: "#/components/schemas/Numbers"
+          description: What stood in for each unknown input.
+        band: {type: [string, "null"]}
+        meaning:
+          type: object
+          required: [output, type, text]
+          properties:
+            output: {type: string}
+            type: {$ref: "#/components/schemas/OutputType"}
+            horizon_years: {type: number}
+            text: {type: string}
+        contributions:
+          type: [object, "null"]
+          description: "`baseline` plus `terms` is the result on `scale`."
+          required: [scale, baseline, terms]
+          properties:
+            scale: {type: string}
+            baseline: {type: number}
+            terms: {$ref: "#/components/schemas/Numbers"}
+        assumes:
+          type: array
+          items: {type: string}
+        warnings:
+          type: array
+          items:
+            type: object
+            required: [code, pointer, detail]
+            properties:
+              code: {type: string}
+              pointer: {type: string}
+              detail: {type: string}
+        errors: {$ref: "#/components/schemas/Errors"}
+    Score:
+      $ref: "#/components/schemas/Result"
+      required: [meaning, contributions, assumes, warnings]
+      properties:
+        status: {enum: [scored, estimated, bounded]}
+      unevaluatedProperties: false
+    PastScore:
+      $ref: "#/components/schemas/Result"
+      required: [client, inputs]
+      properties:
+        client: {type: string}
+        inputs: {type: object}
+
+    Artefact:
+      type: object
+      description: The manual's page on artefacts gives the format.
+      required: [format, name, kind, outputs, checks]
+    ModelSummary:
+      type: object
+      required: [name, title, kind, sha256, evidence, primary_output, outputs, version, active]
+      properties:
+        name: {type: string}
+        title: {type: string}
+        kind: {type: string}
+        sha256: {$ref: "#/components/schemas/Hash"}
+        evidence: {$ref: "#/components/schemas/Evidence"}
+        primary_output: {type: string}
+        outputs:
+          type: object
+          additionalProperties:
+            type: object
+            required: [type, meaning]
+            properties:
+              type: {$ref: "#/components/schemas/OutputType"}
+              meaning: {type: string}
+              horizon_years: {type: number}
+        bands: {type: object}
+        version: {type: integer}
+        active: {type: boolean}
+        offered_version:
+          type: integer
+          description: A newer version that came with a release and awaits an admin.
+    ModelCard:
+      $ref: "#/components/schemas/ModelSummary"
+      required: [equation, input_schema, example]
+      properties:
+        about: {type: object}
+        equation: {type: object}
+        input_schema: {type: object, description: A JSON Schema for `inputs`.}
+        example: {$ref: "#/components/schemas/ScoreRequest"}
+    Version:
+      type: object
+      required: [model, version, sha256, active, ever_active, uploaded_at, uploaded_by]
+      properties:
+        model: {type: string}
+        version: {type: integer}
+        sha256: {$ref: "#/components/schemas/Hash"}
+        active: {type: boolean}
+        ever_active: {type: boolean}
+        uploaded_at: {$ref: "#/components/schemas/Time"}
+        uploaded_by:
+          type: [integer, "null"]
+          description: A key's id, or null if it came with a release.
+
+    AuditEntry:
+      type: object
+      required: [number, id, format, time, action, status, hash]
+      additionalProperties: false
+      properties:
+        number: {type: integer}
+        id: {type: string}
+        format: {type: integer}
+        time: {$ref: "#/components/schemas/Time"}
+        client: {type: string}
+        key: {type: integer}
+        action: {type: string}
+        status: {type: string}
+        model: {type: string}
+        version: {type: integer}
+        sha256: {$ref: "#/components/schemas/Hash"}
+        detail: {type: string, description: "A JSON object, as the text that was hashed."}
+        digest: {$ref: "#/components/schemas/Hash"}
+        erased: {const: true}
+        hash: {$ref: "#/components/schemas/Hash"}
+
+    Role: {enum: [score, audit, admin, metrics]}
+    Key:
+      type: object
+      required: [id, client, roles, created_at, revoked_at]
+      properties:
+        id: {type: integer}
+        client: {type: string}
+        roles:
+          type: array
+          items: {$ref: "#/components/schemas/Role"}
+        created_at: {$ref: "#/components/schemas/Time"}
+        revoked_at:
+          anyOf: [{$ref: "#/components/schemas/Time"}, {type: "null"}]
+        key: {type: string, description: "The key itself, shown only when it is created."}

@@ -1,0 +1,7 @@
+/* The files compiled into the daemon, which anyone may fetch. */
+#pragma once
+
+#include "server/api/request.h"
+
+/* Serves the file that the path's last part names. */
+request_step public_file_get;

@@ -1,0 +1,43 @@
+#include "server/api/routes.h"
+
+#include "server/api/audit.h"
+#include "server/api/health.h"
+#include "server/api/keys.h"
+#include "server/api/metrics.h"
+#include "server/api/models.h"
+#include "server/api/public.h"
+#include "server/api/scores.h"
+#include "server/api/versions.h"
+
+enum { ROLES_READ_MODELS = ROLE_SCORE | ROLE_AUDIT | ROLE_ADMIN };
+
+#define SMALL_JSON KIB(64)
+
+const struct route routes[] = {
+    {"POST", "/v1/models/{name}/score", ROLE_SCORE, score_post, LANE_LOOP, MIB(1), "version",
+     "score", score_repeat},
+    {"GET", "/v1/scores/{id}", ROLE_SCORE | ROLE_AUDIT, score_get, .action = "read"},
+
+    {"GET", "/v1/models", ROLES_READ_MODELS, models_get},
+    {"GET", "/v1/models/{name}", ROLES_READ_MODELS, model_get, .query = "version"},
+    {"GET", "/v1/models/{name}/versions", ROLES_READ_MODELS, versions_get},
+    {"POST", "/v1/models/{name}/versions", ROLE_ADMIN, version_post, LANE_SLOW, MIB(256),
+     .action = "upload"},
+    {"GET", "/v1/models/{name}/versions/{version}/artefact", ROLE_ADMIN | ROLE_AUDIT, artefact_get,
+     LANE_SLOW},
+    {"PUT", "/v1/models/{name}/active", ROLE_ADMIN, active_put, LANE_QUICK, SMALL_JSON,
+     .action = "activate"},
+
+    {"GET", "/v1/audit", ROLE_AUDIT, audit_get, .query = "after before limit order"},
+
+    {"GET", "/v1/keys", ROLE_ADMIN, keys_get},
+    {"POST", "/v1/keys", ROLE_ADMIN, key_post, LANE_QUICK, SMALL_JSON, .action = "create_key"},
+    {"GET", "/v1/keys/current", ROLES_ALL, current_key_get, LANE_LOOP},
+    {"DELETE", "/v1/keys/{id}", ROLE_ADMIN, key_delete, .action = "revoke_key"},
+
+    {"GET", "/healthz", ROLES_PUBLIC, health_get, LANE_LOOP},
+    {"GET", "/readyz", ROLES_PUBLIC, ready_get, LANE_LOOP},
+    {"GET", "/metrics", ROLE_METRICS, metrics_get, LANE_LOOP},
+    {"GET", "/openapi.yaml", ROLES_PUBLIC, public_file_get, LANE_LOOP},
+    {0},
+};

@@ -1,0 +1,78 @@
+#include "server/api/scores.h"
+
+#include "core/model/explain.h"
+#include "server/api/scoring.h"
+
+static bool reply_with_score(struct request *request, const struct scoring *scoring,
+                             const struct entry *entry, struct error *err)
+{
+    if (!scoring_has_result(request, scoring, err))
+        return false;
+    struct writer *writer = reply_json(request, 200);
+    write_object(writer, NULL);
+    scoring_write(writer, scoring, entry);
+    write_object_end(writer);
+    return true;
+}
+
+static bool respond(struct request *request, struct error *err)
+{
+    return reply_with_score(request, request->state, request->commit.entries, err);
+}
+
+static bool score(struct request *request, struct error *err)
+{
+    request->respond = respond;
+    return scoring_run(request, request->state, err);
+}
+
+static bool decode(struct request *request, struct error *err)
+{
+    struct scoring *scoring = request->state;
+    const struct model *model = request_model(request, scoring->version, err);
+    if (!model)
+        return !request->worker && request_continue(request, LANE_SLOW, decode);
+    json_t *json = request_json(request, err);
+    if (!json || !patient_open(&scoring->patient, model, request->arena, err) ||
+        !patient_read_request(&scoring->patient, json, request->service->vocabulary, err))
+        return false;
+    if (!request->worker && score_may_search(&scoring->patient))
+        return request_continue(request, LANE_QUICK, score);
+    return score(request, err);
+}
+
+bool score_post(struct request *request, struct error *err)
+{
+    struct scoring *scoring;
+    if (!ARENA_NEW(request->arena, scoring, 1, err))
+        return false;
+    request->state = scoring;
+    scoring->version = scoring_version(request, request->parameters[0],
+                                       exchange_query(request->exchange, "version"), err);
+    return scoring->version && decode(request, err);
+}
+
+bool score_repeat(struct request *request, const struct entry *original, struct error *err)
+{
+    struct scoring scoring;
+    struct result fresh;
+    return scoring_recall(request, original, &scoring, &fresh, err) &&
+           reply_with_score(request, &scoring, original, err);
+}
+
+bool score_get(struct request *request, struct error *err)
+{
+    struct entry entry;
+    struct scoring scoring;
+    struct result fresh;
+    if (!scoring_find(request, request->parameters[0], &entry, err) ||
+        !scoring_recall(request, &entry, &scoring, &fresh, err))
+        return false;
+    struct writer *writer = reply_json(request, 200);
+    write_object(writer, NULL);
+    scoring_write(writer, &scoring, &entry);
+    write_text(writer, "client", entry.client);
+    inputs_write(writer, "inputs", &scoring.patient);
+    write_object_end(writer);
+    return scoring_note_read(request, &entry, err);
+}

@@ -1,0 +1,23 @@
+/* The running daemon: what every request can reach. */
+#pragma once
+
+#include "server/api/settings.h"
+#include "server/api/workers.h"
+#include "server/http/server.h"
+#include "server/store/store.h"
+
+struct service {
+    const struct settings *settings;
+    struct store *store;
+    struct server *server;
+    struct workers *quick_workers, *slow_workers;
+    struct metrics *metrics;
+    json_t *vocabulary;
+
+    /* The event loop's own. */
+    int64_t strangers, strangers_recorded_us; /* refusals for want of a key, since the last entry */
+    int64_t failure_logged_us;
+};
+
+/* Opens the store, listens, and serves until SIGTERM or SIGINT. */
+MUST_USE bool service_run(const struct settings *settings, struct error *err);

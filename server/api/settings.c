@@ -1,0 +1,76 @@
+#include "server/api/settings.h"
+
+#include "server/program/startup.h"
+
+#include <string.h>
+#include <strings.h>
+
+#define PROGRAM "oncoriskd"
+#define SETTING(...)                                                                               \
+    {                                                                                              \
+        __VA_ARGS__, .from_environment = true                                                      \
+    }
+
+static const double longest_timeout_s = 86400;
+
+static void check(const struct settings *settings)
+{
+    if (!settings->data)
+        usage_exit(PROGRAM, "--data is required");
+    if (!settings->tls_cert != !settings->tls_key)
+        usage_exit(PROGRAM, "--tls-cert and --tls-key go together");
+    if (settings->request_timeout_s <= 0 || settings->request_timeout_s > longest_timeout_s ||
+        settings->drain_timeout_s <= 0 || settings->drain_timeout_s > longest_timeout_s)
+        usage_exit(PROGRAM, "a time-out must be above 0 and at most %g seconds", longest_timeout_s);
+    if (settings->cors_origins && strchr(settings->cors_origins, '*'))
+        usage_exit(PROGRAM,
+                   "--cors-origins takes whole origins, such as https://app.example.org, and no *");
+}
+
+void settings_parse(struct settings *settings, int argc, char **argv)
+{
+    *settings = (struct settings){
+        .listen = "127.0.0.1:8080", .request_timeout_s = 30, .drain_timeout_s = 20};
+    bool version = false;
+    const struct option_row options[] = {
+        SETTING("data", OPTION_TEXT, &settings->data, "DIR",
+                "The data folder, made at the first start (required)"),
+        SETTING("listen", OPTION_TEXT, &settings->listen, "HOST:PORT",
+                "Default 127.0.0.1:8080; port 0 takes a free one"),
+        SETTING("secret-file", OPTION_TEXT, &settings->secret_file, "FILE",
+                "Default DIR/secret.key"),
+        SETTING("tls-cert", OPTION_TEXT, &settings->tls_cert, "FILE",
+                "Serve HTTPS with this PEM certificate chain"),
+        SETTING("tls-key", OPTION_TEXT, &settings->tls_key, "FILE", "Its PEM private key"),
+        SETTING("behind-proxy", OPTION_FLAG, &settings->behind_proxy, NULL,
+                "Allow plain HTTP off loopback, since a proxy ends TLS"),
+        SETTING("cors-origins", OPTION_TEXT, &settings->cors_origins, "LIST",
+                "Web origins that may call, separated by commas"),
+        SETTING("request-timeout", OPTION_NUMBER, &settings->request_timeout_s, "SECONDS",
+                "For a whole request; default 30"),
+        SETTING("drain-timeout", OPTION_NUMBER, &settings->drain_timeout_s, "SECONDS",
+                "For work in progress after SIGTERM; default 20"),
+        SETTING("log-requests", OPTION_FLAG, &settings->log_requests, NULL,
+                "Log each request's route, status and time"),
+        {"version", OPTION_FLAG, &version, NULL, "Print the version"},
+        {0},
+    };
+    const struct usage usage = {
+        PROGRAM, .description = "Serves cancer-risk models over HTTP, versioned and audited.",
+        .options = {options}};
+    options_parse(&usage, argc, argv, NULL);
+    if (version)
+        version_exit(PROGRAM);
+    check(settings);
+}
+
+bool setting_lists(const char *list, const char *item)
+{
+    for (size_t length; list && *list; list += length) {
+        list += strspn(list, ", ");
+        length = strcspn(list, ", ");
+        if (length && length == strlen(item) && strncasecmp(list, item, length) == 0)
+            return true;
+    }
+    return false;
+}

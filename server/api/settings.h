@@ -1,0 +1,20 @@
+/* What an operator can set. Each flag is also an ONCORISK_* variable. */
+#pragma once
+
+#include "server/program/options.h"
+
+struct settings {
+    const char *data, *listen, *secret_file;
+    const char *tls_cert, *tls_key;
+    bool behind_proxy;
+    const char *cors_origins; /* separated by commas */
+    double request_timeout_s, drain_timeout_s;
+    bool log_requests;
+};
+
+/* Exits on --help, --version or a mistake. */
+void settings_parse(struct settings *settings, int argc, char **argv);
+
+/* Whether `item` is in a list separated by commas or spaces, in any letter case. The list may be
+ * NULL. */
+bool setting_lists(const char *list, const char *item);

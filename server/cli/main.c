@@ -1,0 +1,95 @@
+/* oncorisk, the command. */
+#include "core/base/text.h"
+#include "server/cli/commands.h"
+#include "server/cli/output.h"
+#include "server/program/options.h"
+#include "server/program/startup.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static const struct row {
+    const char *name; /* one word or two */
+    command *run;
+    const char *summary;
+} commands[] = {
+    {"score", command_score, "Score a patient, offline"},
+    {"check", command_check, "Validate an artefact and run its checks"},
+    {"audit verify", command_audit_verify, "Verify the audit log of a data folder"},
+};
+
+static bool starts_with_word(const char *name, const char *word)
+{
+    const size_t length = strcspn(name, " ");
+    return strlen(word) == length && strncmp(name, word, length) == 0;
+}
+
+/* How many of the arguments spell the command's name; 0 if they do not. */
+static int words_matched(const struct row *row, int argc, char **argv)
+{
+    const char *second = strchr(row->name, ' ');
+    if (!starts_with_word(row->name, argv[1]))
+        return 0;
+    return !second ? 1 : argc > 2 && strcmp(second + 1, argv[2]) == 0 ? 2 : 0;
+}
+
+/* All commands, or those that start with `group`. */
+static void list_commands(FILE *stream, const char *group)
+{
+    fputs(
+        "Usage: oncorisk COMMAND [ARGUMENT...]\n\n"
+        "Scores patients with cancer-risk models, trains and validates them, and runs a daemon's\n"
+        "models, keys and audit log.\n\nCommands:\n",
+        stream);
+    for (const struct row *row = commands; row < commands + COUNT_OF(commands); row++)
+        if (!group || starts_with_word(row->name, group))
+            fprintf(stream, "  %-20s%s\n", row->name, row->summary);
+    fputs(
+        "\n'oncorisk COMMAND --help' describes one, and 'oncorisk --version' prints the version.\n",
+        stream);
+}
+
+static bool asks_for_help(const char *word)
+{
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0;
+}
+
+static int no_such_command(int argc, char **argv)
+{
+    struct nearest nearest = {.typed = argv[1]};
+    for (const struct row *row = commands; row < commands + COUNT_OF(commands); row++) {
+        nearest_offer(&nearest, row->name);
+        if (starts_with_word(row->name, argv[1])) {
+            const bool asked = argc > 2 && asks_for_help(argv[2]);
+            list_commands(asked ? stdout : stderr, argv[1]);
+            return asked ? EXIT_SUCCESS : EXIT_USAGE;
+        }
+    }
+    if (nearest.name)
+        usage_exit("oncorisk", "unknown command %s; did you mean %s?", argv[1], nearest.name);
+    usage_exit("oncorisk", "unknown command %s", argv[1]);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2 || asks_for_help(argv[1])) {
+        list_commands(argc < 2 ? stderr : stdout, NULL);
+        return argc < 2 ? EXIT_USAGE : EXIT_SUCCESS;
+    }
+    if (strcmp(argv[1], "--version") == 0)
+        version_exit("oncorisk");
+    program_start();
+    for (const struct row *row = commands; row < commands + COUNT_OF(commands); row++) {
+        const int words = words_matched(row, argc, argv);
+        struct error err;
+        if (!words)
+            continue;
+        if (row->run(argc - words, argv + words, &err) &&
+            ((fflush(stdout) == 0 && !ferror(stdout)) ||
+             fail_errno(&err, "write to", "standard output")))
+            return EXIT_SUCCESS;
+        print_error(&err);
+        return EXIT_FAILURE;
+    }
+    return no_such_command(argc, argv);
+}

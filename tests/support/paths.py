@@ -1,0 +1,16 @@
+"""Where the programs and the test data are."""
+import os
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = ROOT / os.environ.get("ONCORISK_BUILD", "build")
+SHARED = ROOT.parent / "shared"
+
+
+def shared(path):
+    """A public data file that is not ours to ship. The test skips where it is absent."""
+    import pytest
+
+    if not (SHARED / path).exists():
+        pytest.skip(f"{path} is absent from ../shared")
+    return SHARED / path
