@@ -15,6 +15,10 @@ static const struct row {
 } commands[] = {
     {"score", command_score, "Score a patient, offline"},
     {"check", command_check, "Validate an artefact and run its checks"},
+    {"keys list", command_keys_list, "List a daemon's keys"},
+    {"keys create", command_keys_create, "Create a key for a client"},
+    {"keys revoke", command_keys_revoke, "Revoke a key"},
+    {"keys recover", command_keys_recover, "Replace a data folder's lost admin key"},
     {"audit verify", command_audit_verify, "Verify the audit log of a data folder"},
 };
 

@@ -1,5 +1,7 @@
 #include "server/program/startup.h"
 
+#include "server/program/fetch.h"
+
 #include <jansson.h>
 #include <sodium.h>
 #include <stdio.h>
@@ -8,8 +10,8 @@
 void program_start(void)
 {
     json_object_seed(0);
-    if (sodium_init() < 0) {
-        fputs("libsodium cannot start\n", stderr);
+    if (sodium_init() < 0 || !fetch_start()) {
+        fputs("libsodium or libcurl cannot start\n", stderr);
         exit(EXIT_FAILURE);
     }
 }

@@ -17,12 +17,11 @@ bool version_is_offered(struct versions *versions, const struct version *version
            active->name.number < version->name.number;
 }
 
-static bool add_first_key(struct store *store, struct error *err)
+const struct key *store_add_owner_key(struct store *store, struct error *err)
 {
     char path[PATH_MAX], token[TOKEN_BYTES];
-    snprintf(path, sizeof path, "%s/admin.key", store->folder);
-    return keys_by_id(store->keys, 1) ||
-           store_add_key(store, NULL, "admin", ROLES_ALL, path, token, err);
+    snprintf(path, sizeof path, "%s/" OWNER_KEY_FILE, store->folder);
+    return store_add_key(store, NULL, "admin", ROLES_ALL, path, token, err);
 }
 
 static struct version *find_by_hash(struct versions *versions, const struct embedded_file *file)
@@ -104,7 +103,7 @@ static void compile_active(struct store *store, struct database *reader)
 bool store_provision(struct store *store, struct error *err)
 {
     struct database *reader = schema_open_reader(store->folder, err);
-    bool done = reader && add_first_key(store, err);
+    bool done = reader && (keys_by_id(store->keys, 1) || store_add_owner_key(store, err));
     for (const struct embedded_file *file = catalogue_files; done && file->name; file++)
         done = add_shipped(store, reader, file, err);
     if (done)

@@ -7,5 +7,10 @@
  * and compiles the active versions. */
 MUST_USE bool store_provision(struct store *store, struct error *err);
 
+#define OWNER_KEY_FILE "admin.key"
+
+/* Makes a key with every role, and saves it in the folder for whoever owns that. */
+MUST_USE const struct key *store_add_owner_key(struct store *store, struct error *err);
+
 /* Whether the version came with a release after the model was first served, and awaits an admin. */
 bool version_is_offered(struct versions *versions, const struct version *version);

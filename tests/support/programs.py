@@ -76,6 +76,11 @@ class Daemon:
     def log(self):
         return [json.loads(line) for line in self.log_path.read_text().splitlines()]
 
+    def command(self, *arguments, key=None, **options):
+        """Runs the command as a client of this daemon."""
+        env = {"ONCORISK_KEY": key or self.key}
+        return oncorisk(*arguments, "--url", self.url, env=env, **options)
+
     def socket(self):
         address = urlsplit(self.url)
         return socket.create_connection((address.hostname, address.port), timeout=60)

@@ -1,0 +1,24 @@
+/* A daemon's JSON replies, printed for people. Control characters never reach the terminal. */
+#pragma once
+
+#include "core/base/buffer.h"
+
+#include <jansson.h>
+
+enum { TABLE_MAX_COLUMNS = 16 };
+
+struct column {
+    const char *heading;
+    const char *member; /* of each row; "a.b" is the member b of a */
+    size_t max_width;   /* longer texts are cut; 0 for no limit */
+};
+
+/* `rows` is an array of objects, or one object. The columns end with {0}. */
+MUST_USE bool table_print(const json_t *rows, const struct column *columns, struct error *err);
+
+/* One object, with a line for each of the columns that it has. */
+MUST_USE bool record_print(const json_t *object, const struct column *columns, struct error *err);
+
+/* "" and 0 where the object has no such member. */
+const char *member_text(const json_t *object, const char *member);
+long long member_integer(const json_t *object, const char *member);
