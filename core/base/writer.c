@@ -10,6 +10,25 @@ static bool is_plain(char c)
     return (signed char)c >= ' ' && c != '"' && c != '\\';
 }
 
+/* How many bytes need no escape. Replies are mostly prose, so it looks at eight at a time: a byte's
+ * top bit is set, or becomes so by a borrow, where it is not ASCII, a control, a quote or a slash.
+ */
+static inline size_t plain_length(const char *text, size_t length)
+{
+    const uint64_t ones = 0x0101010101010101;
+    size_t at = 0;
+    for (uint64_t word; at + sizeof word <= length; at += sizeof word) {
+        memcpy(&word, text + at, sizeof word);
+        if ((word | (word - ' ' * ones) | ((word ^ '"' * ones) - ones) |
+             ((word ^ '\\' * ones) - ones)) &
+            0x80 * ones)
+            break;
+    }
+    while (at < length && is_plain(text[at]))
+        at++;
+    return at;
+}
+
 /* Appends one character that is not plain ASCII, and returns the bytes that it took up. */
 static size_t append_special(struct buffer *out, const char *text, size_t length)
 {
@@ -29,9 +48,7 @@ static void append_quoted(struct buffer *out, const char *text, size_t length)
 {
     buffer_byte(out, '"');
     for (size_t at = 0; at < length;) {
-        size_t end = at;
-        while (end < length && is_plain(text[end]))
-            end++;
+        const size_t end = at + plain_length(text + at, length - at);
         buffer_append(out, text + at, end - at);
         at = end < length ? end + append_special(out, text + end, length - end) : end;
     }

@@ -104,7 +104,4 @@ void exchange_close(struct exchange *exchange)
         close(body->file);
     buffer_close(&body->memory);
     reply_clear(&exchange->reply);
-    /* Through a copy, since the exchange may lie in its own arena. */
-    struct arena arena = exchange->arena;
-    arena_close(&arena);
 }

@@ -74,4 +74,5 @@ void reply_header(struct reply *reply, const char *name, const char *value);
 /* Forgets a reply that was begun. */
 void reply_clear(struct reply *reply);
 
+/* Releases all but the arena. */
 void exchange_close(struct exchange *exchange);

@@ -19,9 +19,11 @@
 enum {
     MAX_CONNECTIONS = 16384,
     RESERVED_DESCRIPTORS = 128,
-    CONNECTION_MEMORY_BYTES = 16384, /* which the request's head must fit in */
+    CONNECTION_MEMORY_BYTES = 8192, /* which the request's head must fit in */
     IDLE_TIMEOUT_MS = 75 * SECOND_MS,
     SWEEP_MS = 100,
+    LONGEST_PARKING_US = 20000,
+    SPARE_ARENAS = 128,
     DRAIN_UPLOAD_MS = SECOND_MS, /* for a request that is still arriving */
     SLOWEST_US_PER_BYTE = 10,    /* a large body earns time at 100 kB a second */
 };
@@ -38,7 +40,7 @@ struct call {
     struct MHD_Connection *handle;
     enum { READING, WAITING, WOKEN, REPLIED } state;
     bool deferred; /* the application has it */
-    bool suspended;
+    bool suspended, parked;
     bool timed_out, must_close;
     uint64_t dropped_bytes;
     struct call *next_woken;
@@ -50,7 +52,10 @@ struct server {
     struct MHD_Daemon *daemon;
     struct connections connections;
     atomic_size_t connection_count;
-    size_t connection_limit, deferred_count;
+    size_t connection_limit, deferred_count, parked_count;
+    bool progressed; /* in this turn of the loop */
+    struct arena spare_arenas[SPARE_ARENAS];
+    size_t spare_count;
     int wake_signal, stop_signal;
     pthread_mutex_t woken_lock;
     struct call *woken;
@@ -145,7 +150,8 @@ static const struct pair *copy_pairs(struct call *call, enum MHD_ValueKind kind,
 static struct call *open_call(struct server *server, struct MHD_Connection *handle,
                               const char *path, const char *method)
 {
-    struct arena arena = {.budget = REQUEST_MEMORY_BYTES};
+    struct arena arena = server->spare_count ? server->spare_arenas[--server->spare_count]
+                                             : (struct arena){.budget = REQUEST_MEMORY_BYTES};
     struct connection *connection = connection_of(handle);
     struct call *call;
     struct error err;
@@ -172,9 +178,16 @@ static struct call *open_call(struct server *server, struct MHD_Connection *hand
 
 static void close_call(struct call *call)
 {
-    const struct application *application = &call->server->application;
-    application->release(application->context, &call->exchange);
+    struct server *server = call->server;
+    server->application.release(server->application.context, &call->exchange);
     exchange_close(&call->exchange);
+    struct arena arena = call->exchange.arena; /* which the call itself lies in */
+    if (server->spare_count < SPARE_ARENAS) {
+        arena_reset(&arena);
+        server->spare_arenas[server->spare_count++] = arena;
+    } else {
+        arena_close(&arena);
+    }
 }
 
 static enum MHD_Result send_reply(struct call *call, struct reply *reply)
@@ -230,16 +243,32 @@ static bool advance(struct call *call)
     return ready;
 }
 
+/* A request that is given no reply is parked: the library offers it again at every turn. For a
+ * short wait that is cheaper than suspending it, which takes three more system calls. */
+static void set_parked(struct call *call, bool parked)
+{
+    call->server->parked_count += (size_t)parked - call->parked;
+    call->parked = parked;
+}
+
+static enum MHD_Result wait_for_application(struct call *call)
+{
+    const struct server *server = call->server;
+    call->state = WAITING;
+    if (call->exchange.unhurried)
+        call->connection->deadline_us = NO_DEADLINE;
+    set_parked(call, !call->exchange.unhurried && !call->must_close &&
+                         server->now_us - call->exchange.started_us < LONGEST_PARKING_US);
+    call->suspended = !call->parked;
+    if (call->suspended)
+        MHD_suspend_connection(call->handle);
+    return MHD_YES;
+}
+
 static enum MHD_Result answer(struct call *call)
 {
-    if (call->state == READING && !advance(call)) {
-        call->state = WAITING;
-        if (call->exchange.unhurried)
-            call->connection->deadline_us = NO_DEADLINE;
-        call->suspended = true;
-        MHD_suspend_connection(call->handle);
-        return MHD_YES;
-    }
+    if (call->state == WAITING || (call->state == READING && !advance(call)))
+        return wait_for_application(call);
     if (call->state == REPLIED)
         return MHD_YES;
     if (call->timed_out || !call->exchange.reply.status || call->exchange.reply.body.failed)
@@ -301,6 +330,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *handle, 
     }
     if (*size == 0 || call->state != READING)
         return answer(call);
+    call->server->progressed = true;
     const size_t taken = *size;
     *size = 0;
     return on_body(call, bytes, taken);
@@ -319,6 +349,7 @@ static void on_completed(void *context, struct MHD_Connection *handle, void **sl
     allow_time(server, connection, IDLE_TIMEOUT_MS);
     connections_remove(&server->connections, connection);
     connections_add(&server->connections, connection);
+    set_parked(call, false);
     call->connection = NULL;
     call->exchange.abandoned = true;
     if (!call->deferred)
@@ -330,6 +361,7 @@ static void resume(struct call *call)
     if (call->state != WAITING)
         return;
     call->state = WOKEN;
+    set_parked(call, false);
     if (call->suspended)
         MHD_resume_connection(call->handle);
     call->suspended = false;
@@ -402,6 +434,16 @@ static void begin_drain(struct server *server)
     log_message("info", "draining", NULL);
 }
 
+/* The library counts a parked request as work to do at once. To keep from spinning, the loop then
+ * naps unless a body is arriving, and the wake-up that the request waits for ends the nap. */
+static int patience_ms(const struct server *server)
+{
+    MHD_UNSIGNED_LONG_LONG library_ms;
+    if (MHD_get_timeout(server->daemon, &library_ms) == MHD_YES && library_ms < SWEEP_MS)
+        return library_ms == 0 && server->parked_count && !server->progressed ? 1 : (int)library_ms;
+    return server->connections.count || server->draining ? SWEEP_MS : -1;
+}
+
 /* Our own loop, since the library's stalls when exactly 128 or 256 sockets are ready at once. */
 void server_run(struct server *server)
 {
@@ -412,11 +454,8 @@ void server_run(struct server *server)
         {server->stop_signal, POLLIN},
     };
     for (int64_t swept_us = 0;;) {
-        MHD_UNSIGNED_LONG_LONG library_ms;
-        int timeout_ms = server->connections.count || server->draining ? SWEEP_MS : -1;
-        if (MHD_get_timeout(server->daemon, &library_ms) == MHD_YES && library_ms < SWEEP_MS)
-            timeout_ms = (int)library_ms;
-        poll(sources, COUNT_OF(sources), timeout_ms);
+        poll(sources, COUNT_OF(sources), patience_ms(server));
+        server->progressed = false;
         server->now_us = clock_elapsed_us();
         if (sources[STOP].revents)
             begin_drain(server);
@@ -524,6 +563,8 @@ void server_close(struct server *server)
         return;
     if (server->daemon)
         MHD_stop_daemon(server->daemon);
+    while (server->spare_count)
+        arena_close(&server->spare_arenas[--server->spare_count]);
     close(server->wake_signal);
     close(server->stop_signal);
     free(server);

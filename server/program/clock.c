@@ -21,12 +21,18 @@ int64_t clock_elapsed_us(void)
 
 void write_time(struct writer *writer, const char *key, int64_t time_ms)
 {
-    const time_t seconds = time_ms / SECOND_MS;
+    /* Many replies in a row fall in the same second. */
+    static _Thread_local time_t seconds;
+    static _Thread_local char text[48];
+    static _Thread_local size_t seconds_length;
+    if (!seconds_length || seconds != time_ms / SECOND_MS) {
+        struct tm parts = {0};
+        seconds = time_ms / SECOND_MS;
+        gmtime_r(&seconds, &parts);
+        seconds_length = strftime(text, sizeof text - sizeof "000Z", "%FT%T.", &parts);
+    }
     const int fraction = (int)(time_ms % SECOND_MS);
-    struct tm parts = {0};
-    gmtime_r(&seconds, &parts);
-    char text[48];
-    size_t length = strftime(text, sizeof text, "%FT%T.", &parts);
+    size_t length = seconds_length;
     for (int unit = 100; unit; unit /= 10)
         text[length++] = (char)('0' + fraction / unit % 10);
     text[length++] = 'Z';
