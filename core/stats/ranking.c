@@ -168,13 +168,18 @@ uint32_t group_of(double value, const double *cuts, size_t cut_count)
     return (uint32_t)(below + (cut_count && cuts[below] <= value));
 }
 
-uint32_t *groups_of(const double *values, size_t count, const double *cuts, size_t cut_count,
-                    struct arena *arena, struct error *err)
+uint32_t *ranking_groups(const struct ranking *ranking, const double *cuts, size_t cut_count,
+                         struct arena *arena, struct error *err)
 {
     uint32_t *groups;
-    if (!ARENA_NEW(arena, groups, count, err))
+    if (!ARENA_NEW(arena, groups, ranking->count, err))
         return NULL;
-    for (size_t i = 0; i < count; i++)
-        groups[i] = group_of(values[i], cuts, cut_count);
+    uint32_t group = 0;
+    for (size_t level = 0, i = 0; level < ranking->levels; level++) {
+        while (group < cut_count && cuts[group] <= ranking->value[level])
+            group++;
+        for (; i < ranking->start[level + 1]; i++)
+            groups[ranking->order[i]] = group;
+    }
     return groups;
 }

@@ -28,5 +28,6 @@ size_t ranking_cuts(const struct ranking *ranking, size_t groups, double *cuts);
 /* How many of the rising cuts are at or below the value: a value on a cut is in the higher group.
  */
 uint32_t group_of(double value, const double *cuts, size_t cut_count);
-MUST_USE uint32_t *groups_of(const double *values, size_t count, const double *cuts,
-                             size_t cut_count, struct arena *arena, struct error *err);
+/* The same for every row. */
+MUST_USE uint32_t *ranking_groups(const struct ranking *ranking, const double *cuts,
+                                  size_t cut_count, struct arena *arena, struct error *err);
