@@ -228,6 +228,19 @@ static void heap_pop(struct hunt *hunt)
     heap[at] = last;
 }
 
+/* Cuts just below a whole number where it can. Models step at those, and a half that straddles a
+ * step, however narrowly, never gets a tight ceiling. */
+static void halve(const struct variable *variable, struct span *span, bool upper)
+{
+    const double half_way = span->low + (span->high - span->low) / 2;
+    const double whole = ceil(half_way) <= span->high ? ceil(half_way) : floor(half_way);
+    const double cut = whole > span->low ? whole : half_way > span->low ? half_way : span->high;
+    if (upper)
+        span->low = cut;
+    else
+        span->high = is_whole(variable) ? cut - 1 : nextafter(cut, -INFINITY);
+}
+
 /* Adds the lower or upper half of `parent` or, without one, the box of everything. */
 static void add_box(struct hunt *hunt, const struct box *parent, bool upper)
 {
@@ -239,15 +252,8 @@ static void add_box(struct hunt *hunt, const struct box *parent, bool upper)
     struct box box = {parent ? parent->ceiling : INFINITY, (size_t)(spans - stored)};
     for (size_t v = 0; v < hunt->count; v++)
         spans[v] = parent ? stored[parent->first_span + v] : hunt->variables[v].span;
-    if (parent) {
-        const struct variable *variable = &hunt->variables[parent->split];
-        struct span *span = &spans[parent->split];
-        const double cut = middle(variable, *span);
-        if (upper)
-            span->low = is_whole(variable) ? cut + 1 : cut;
-        else
-            span->high = cut;
-    }
+    if (parent)
+        halve(&hunt->variables[parent->split], &spans[parent->split], upper);
     if (assess(hunt, spans, &box)) {
         hunt->store.size += bytes;
         heap_push(hunt, box);
