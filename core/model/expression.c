@@ -158,33 +158,40 @@ static bool parse_whole_constant(struct parser *parser, int *value)
     return true;
 }
 
-/* sum(counter, first, last, body), and product likewise. */
+static bool parse_new_name(struct parser *parser, struct binding *binding)
+{
+    binding->name = parser->token.text;
+    binding->length = parser->token.length;
+    if (parser->token.kind != TOKEN_NAME)
+        return refuse(parser, "expected a name");
+    advance(parser);
+    return expect(parser, ",");
+}
+
+/* repeat(counter, first, last, carried, start, next): `carried` begins as `start`, and becomes
+ * `next` for each count from first to last, upwards or downwards. */
 static bool parse_repeat(struct parser *parser, enum op op, struct operand *out)
 {
-    struct binding counter = {parser->bindings, parser->token.text, parser->token.length};
-    if (parser->token.kind != TOKEN_NAME)
-        return refuse(parser, "expected a name for the counter");
-    advance(parser);
-    int first, last;
-    if (!expect(parser, ",") || !parse_whole_constant(parser, &first) || !expect(parser, ",") ||
-        !parse_whole_constant(parser, &last) || !expect(parser, ","))
+    (void)op;
+    struct binding counter = {parser->bindings}, carried = {&counter};
+    int count, last;
+    if (!parse_new_name(parser, &counter) || !parse_whole_constant(parser, &count) ||
+        !expect(parser, ",") || !parse_whole_constant(parser, &last) || !expect(parser, ",") ||
+        !parse_new_name(parser, &carried) ||
+        !parse_typed(parser, ANYTHING, OPERAND_NUMBER, &carried.value.node) || !expect(parser, ","))
         return false;
-    *out = (struct operand){build_constant(parser->builder, op == OP_ADD ? 0 : 1)};
-    struct parser body;
-    /* An empty range reads its body once too, to find where it ends. */
-    int count = first;
-    do {
-        body = *parser;
-        body.bindings = &counter;
+    for (;; count += count < last ? 1 : -1) {
+        struct parser next = *parser;
+        next.bindings = &carried;
         counter.value.node = build_constant(parser->builder, count);
-        uint32_t item;
-        if (!parse_typed(&body, ANYTHING, OPERAND_NUMBER, &item))
+        if (!parse_typed(&next, ANYTHING, OPERAND_NUMBER, &carried.value.node))
             return false;
-        if (count <= last)
-            out->node = build_binary(parser->builder, op, out->node, item);
-    } while (++count <= last);
-    parser->token = body.token;
-    return true;
+        if (count == last) {
+            parser->token = next.token;
+            *out = carried.value;
+            return true;
+        }
+    }
 }
 
 /* if(test, then) has no value when the test is false. */
@@ -243,8 +250,7 @@ static const struct builtin {
 } builtins[] = {
     {"if", parse_if, OP_IF},
     {"given", parse_given, OP_GIVEN},
-    {"sum", parse_repeat, OP_ADD},
-    {"product", parse_repeat, OP_MULTIPLY},
+    {"repeat", parse_repeat},
     {"min", parse_many_numbers, OP_MIN},
     {"max", parse_many_numbers, OP_MAX},
     {"abs", parse_one_number, OP_MAX},
@@ -291,7 +297,7 @@ static bool parse_call(struct parser *parser, const struct token *name, struct o
         return parse_function(parser, symbol, out);
     if (!symbol || symbol->kind != SYMBOL_TABLE)
         return refuse_name(parser, name, "function or table");
-    struct node look_up = {OP_TABLE, .table = symbol->table};
+    struct node look_up = symbol->look_up;
     if (!parse_typed(parser, ANYTHING, OPERAND_NUMBER, &look_up.a))
         return false;
     *out = (struct operand){builder_add(parser->builder, look_up)};

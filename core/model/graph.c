@@ -67,6 +67,8 @@ __attribute__((always_inline)) static inline double apply(const struct node *nod
         return a == 1 || b == 1 ? 1 : if_both(a, b, 0);
     case OP_IF:
         return isnan(a) ? NAN : a != 0 ? b : c;
+    case OP_SPLINE:
+        return spline_value(node->spline, a);
     case OP_TABLE:
         return isnan(a)
                    ? NAN

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "core/base/buffer.h"
+#include "core/model/spline.h"
 
 enum op {
     OP_CONSTANT,
@@ -30,6 +31,7 @@ enum op {
     OP_OR,
     OP_IF,
     OP_TABLE,
+    OP_SPLINE,
 };
 
 /* values[i] holds from cuts[i - 1] up to cuts[i]; a value on a cut is in the higher step. */
@@ -48,6 +50,7 @@ struct node {
         double constant;
         size_t slot;
         const struct step_table *table;
+        const struct spline *spline;
     };
 };
 

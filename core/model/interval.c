@@ -94,6 +94,23 @@ static struct span table_span(const struct step_table *table, struct span a, str
     return result;
 }
 
+/* The range over `a` of a spline's value or derivative. */
+static struct span spline_span(const struct spline *spline,
+                               double (*at)(const struct spline *, double), struct span a)
+{
+    const double first = at(spline, a.low), last = at(spline, a.high);
+    if (!isfinite(first) || !isfinite(last))
+        return anything;
+    struct span result = {lesser(first, last), greater(first, last)};
+    for (const double *turn = spline->turns; turn < spline->turns + spline->turn_count; turn++) {
+        if (*turn > a.low && *turn < a.high) {
+            const double value = at(spline, *turn);
+            result = hull(result, (struct span){value, value});
+        }
+    }
+    return result;
+}
+
 static struct span node_span(const struct node *node, const struct span *spans)
 {
     const struct span a = spans[node->a], b = spans[node->b], c = spans[node->c];
@@ -122,17 +139,19 @@ static struct span node_span(const struct node *node, const struct span *spans)
         return a.low > 0 ? b : is_zero(a) ? c : hull(b, c);
     case OP_TABLE:
         return table_span(node->table, a, &ignored);
+    case OP_SPLINE:
+        return spline_span(node->spline, spline_value, a);
     default: /* every other operation rises with each of its operands */
         return span_of(node_apply(node, a.low, b.low, c.low),
                        node_apply(node, a.high, b.high, c.high));
     }
 }
 
-void interval_evaluate(const struct graph *graph, size_t count, const struct span *box,
+void interval_evaluate(const struct graph *graph, size_t first, size_t end, const struct span *box,
                        struct span *spans)
 {
     spans[NODE_NONE] = anything;
-    for (size_t i = 1; i < count; i++) {
+    for (size_t i = first ? first : 1; i < end; i++) {
         const struct node *node = &graph->nodes[i];
         spans[i] = node->op == OP_FACT ? box[node->slot] : node_span(node, spans);
     }
@@ -184,6 +203,8 @@ static struct span node_slope(const struct node *node, struct span value, const 
     case OP_TABLE:
         table_span(node->table, a, &steps);
         return span_multiply(da, steps);
+    case OP_SPLINE:
+        return span_multiply(da, spline_span(node->spline, spline_derivative, a));
     default:
         return anything;
     }
@@ -299,7 +320,7 @@ bool interval_narrow(const struct dependence *dependence, const uint32_t *denied
     bool shrank = denied_count > 0;
     for (int round = 0; shrank && round < NARROWING_ROUNDS; round++) {
         shrank = false;
-        interval_evaluate(&dependence->graph, count, box, spans);
+        interval_evaluate(&dependence->graph, 0, count, box, spans);
         memset(narrowed, 0, count * sizeof *narrowed);
         for (size_t i = 0; i < denied_count; i++)
             confine(&narrowing, denied[i], zero);

@@ -4,8 +4,8 @@
 
 #include "core/model/dependence.h"
 
-/* Fills spans[0..count) with a range that holds every value of the node over the box. */
-void interval_evaluate(const struct graph *graph, size_t count, const struct span *box,
+/* Fills spans[first..end) with a range that holds every value of the node over the box. */
+void interval_evaluate(const struct graph *graph, size_t first, size_t end, const struct span *box,
                        struct span *spans);
 
 /* After interval_evaluate: fills slopes[node] with a range that holds the node's derivative in
@@ -15,7 +15,8 @@ void interval_slopes(const struct graph *graph, const struct span *spans, size_t
                      struct span *slopes);
 
 /* Shrinks the box by what cannot be while the conditions `denied` are all false. False if nothing
- * is left. `spans` and `narrowed` are scratch space, an entry for each node. */
+ * is left. If anything is denied, `spans` then holds what the constraints' nodes can still be.
+ * `narrowed` is scratch space, an entry for each node. */
 bool interval_narrow(const struct dependence *dependence, const uint32_t *denied,
                      size_t denied_count, struct span *box, struct span *spans, bool *narrowed);
 

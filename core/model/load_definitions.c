@@ -2,6 +2,8 @@
 #include "core/model/lexer.h"
 #include "core/model/loader.h"
 
+enum { MAX_KNOTS = 16 };
+
 static bool declare_table(struct loader *loader, const struct place *place)
 {
     struct place cuts, values;
@@ -18,11 +20,37 @@ static bool declare_table(struct loader *loader, const struct place *place)
         !ARENA_NEW(loader->arena, table, 1, loader->err))
         return false;
     symbol->kind = SYMBOL_TABLE;
-    symbol->table = table;
+    symbol->look_up = (struct node){OP_TABLE, .table = table};
     table->cut_count = place_count(&cuts);
     return (table->cuts = load_cuts(loader, &cuts)) &&
            (table->values =
                 place_numbers(&values, table->cut_count + 1, loader->arena, loader->err));
+}
+
+static bool declare_spline(struct loader *loader, const struct place *place)
+{
+    struct spline *spline;
+    struct symbol *symbol = scope_declare(&loader->scope, place->key, place, loader->err);
+    if (!symbol || !ARENA_NEW(loader->arena, spline, 1, loader->err))
+        return false;
+    struct place knots, weights;
+    const char *source;
+    const struct field fields[] = {
+        {"slope", FIELD_NUMBER, &spline->slope, true},
+        {"knots", FIELD_ARRAY, &knots, true},
+        {"weights", FIELD_ARRAY, &weights, true},
+        {"source", FIELD_TEXT, &source},
+        {0},
+    };
+    if (!place_read_fields(place, fields, loader->err) || !load_at_most(loader, &knots, MAX_KNOTS))
+        return false;
+    symbol->kind = SYMBOL_TABLE;
+    symbol->look_up = (struct node){OP_SPLINE, .spline = spline};
+    spline->knot_count = place_count(&knots);
+    return (spline->knots = load_cuts(loader, &knots)) &&
+           (spline->weights =
+                place_numbers(&weights, spline->knot_count, loader->arena, loader->err)) &&
+           spline_prepare(spline, loader->arena, loader->err);
 }
 
 /* `token` is the opening bracket of "name(a, b)". */
@@ -61,7 +89,8 @@ static bool declare_definition(struct loader *loader, const struct place *place)
 bool declare_definitions(struct loader *loader)
 {
     for (struct place table = {0}; place_next(&loader->tables, &table);)
-        if (!declare_table(loader, &table))
+        if (!(json_object_get(table.json, "knots") ? declare_spline : declare_table)(loader,
+                                                                                     &table))
             return false;
     for (struct place definition = {0}; place_next(&loader->definitions, &definition);)
         if (!declare_definition(loader, &definition))

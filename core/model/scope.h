@@ -42,7 +42,7 @@ struct symbol {
     const char *pointer;  /* to that text in the artefact */
     const char *parameters[SYMBOL_MAX_PARAMETERS + 1];
     size_t slot;
-    const struct step_table *table;
+    struct node look_up; /* a table or a spline, lacking only its operand */
     bool compiling;
 };
 

@@ -93,7 +93,7 @@ static double slide_to_corner(struct hunt *hunt)
     bool moved = true, open = true;
     for (int round = 0; moved && open && round < CORNER_ROUNDS; round++) {
         moved = open = false;
-        interval_evaluate(graph, graph->count, corner, search->spans);
+        interval_evaluate(graph, 0, graph->count, corner, search->spans);
         hunt->node_visits += graph->count;
         ceiling = fmin(ceiling, toward(hunt, search->spans[hunt->target]).high);
         for (size_t v = 0; v < hunt->count; v++) {
@@ -130,6 +130,20 @@ static bool try_point(struct hunt *hunt, double *value)
     return allowed;
 }
 
+/* A ceiling that uses what the rules say of nodes other than the variables, such as the limits of
+ * a derived input. */
+static double ceiling_within_rules(struct hunt *hunt, struct span *box)
+{
+    struct search *search = hunt->search;
+    const struct dependence *dependence = search->dependence;
+    if (!narrow(hunt, box))
+        return -INFINITY;
+    interval_evaluate(&dependence->graph, dependence->constraint_nodes, dependence->graph.count,
+                      box, search->spans);
+    hunt->node_visits += dependence->graph.count;
+    return toward(hunt, search->spans[hunt->target]).high;
+}
+
 /* Walks from a point that the rules deny to a near one that they may allow. */
 static void try_repair(struct hunt *hunt, const struct span *box)
 {
@@ -145,25 +159,32 @@ static void try_repair(struct hunt *hunt, const struct span *box)
     try_point(hunt, &value);
 }
 
-/* Categories first, since they switch whole branches on and off; then the widest of the rest. */
-static size_t choose_split(const struct hunt *hunt, const struct span *spans, bool sloped_only)
+/* Categories go first, since they switch whole branches on and off. Where every slope is finite and
+ * no rule is in the way, the variable that can move the target most is next; else the widest. */
+static size_t choose_split(const struct hunt *hunt, const struct span *spans, bool unhindered)
 {
-    size_t choice = SIZE_MAX;
-    double widest = 0;
+    size_t widest = SIZE_MAX, strongest = SIZE_MAX;
+    double greatest_share = 0, greatest_swing = 0;
     for (size_t v = 0; v < hunt->count; v++) {
         const struct variable *variable = &hunt->variables[v];
         const struct span slope = hunt->search->gradient[v];
-        if (spans[v].low == spans[v].high || (sloped_only && slope.low == 0 && slope.high == 0))
+        const double width = spans[v].high - spans[v].low;
+        const double swing = unhindered ? width * fmax(slope.high, -slope.low) : INFINITY;
+        if (width == 0 || swing == 0)
             continue;
-        const double width =
-            (spans[v].high - spans[v].low) / (variable->span.high - variable->span.low) +
-            (variable->input->type >= INPUT_BOOLEAN ? 1 : 0);
-        if (width > widest) {
-            widest = width;
-            choice = v;
+        if (variable->input->type >= INPUT_BOOLEAN)
+            return v;
+        const double share = width / (variable->span.high - variable->span.low);
+        if (share > greatest_share) {
+            greatest_share = share;
+            widest = v;
+        }
+        if (swing > greatest_swing) {
+            greatest_swing = swing;
+            strongest = v;
         }
     }
-    return choice;
+    return isfinite(greatest_swing) ? strongest : widest;
 }
 
 /* Sets the box's ceiling and split. False if it holds no patient who could beat the best. */
@@ -188,8 +209,11 @@ static bool assess(struct hunt *hunt, struct span *spans, struct box *box)
     box->split = choose_split(hunt, allowed ? search->corner : spans, allowed);
     if (!allowed && box->split == SIZE_MAX)
         return false;
-    if (!allowed)
+    if (!allowed) {
         try_repair(hunt, spans);
+        memcpy(search->corner, spans, hunt->count * sizeof *spans);
+        box->ceiling = fmin(box->ceiling, ceiling_within_rules(hunt, search->corner));
+    }
     return !hunt->found || box->ceiling > hunt->best;
 }
 
