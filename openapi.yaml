@@ -411,7 +411,7 @@ components:
     Time: {type: string, format: date-time}
     Hash: {type: string, pattern: "^[0-9a-f]{64}$"}
     Evidence: {enum: [published, reconstructed, local, synthetic]}
-    OutputType: {enum: [absolute_risk, case_control_score, relative_risk, index, percentile]}
+    OutputType: {enum: [absolute_risk, case_control_score, relative_risk, index, percentile, survival]}
     Numbers:
       type: object
       additionalProperties: {type: number}

@@ -3,8 +3,7 @@
 #pragma once
 
 #include "core/base/buffer.h"
-
-#include <jansson.h>
+#include "core/base/place.h"
 
 enum input_type { INPUT_NUMBER, INPUT_INTEGER, INPUT_BOOLEAN, INPUT_CATEGORY };
 
@@ -33,6 +32,10 @@ struct input {
     uint32_t estimate;    /* what stands in when it is unknown, or NODE_NONE */
     const json_t *declaration;
 };
+
+/* Reads a member of an artefact's `inputs`, but for its expressions. Borrows from the JSON. */
+MUST_USE bool input_read(const struct place *declaration, struct arena *arena, struct input *input,
+                         struct error *err);
 
 /* Each is false, with err->detail saying what is allowed, if the value is not. */
 MUST_USE bool input_from_number(const struct input *input, double number, double *value,

@@ -131,7 +131,16 @@ static bool link_classes(struct loader *loader)
            define_number(loader, "likeliest_class", likeliest);
 }
 
-/* sqrt(x' V x), where x is 1 for the intercept and then each term's value. */
+/* A row of the covariance times the terms' values, leaving out its entry for the intercept. */
+static uint32_t build_row_product(struct loader *loader, const double *entries)
+{
+    const struct equation *equation = &loader->model->equation;
+    uint32_t product = build_constant(loader->builder, 0);
+    for (size_t t = 0; t < equation->term_count; t++)
+        product = add_weighted(loader->builder, product, entries[t + 1], equation->terms[t].value);
+    return product;
+}
+
 static bool load_covariance(struct loader *loader)
 {
     const struct equation *equation = &loader->model->equation;
@@ -142,21 +151,36 @@ static bool load_covariance(struct loader *loader)
     if (place_count(&loader->covariance) != size)
         return place_fail(&loader->covariance, loader->err,
                           "must have %zu rows: the intercept's, then each term's", size);
-    const uint32_t zero = build_constant(builder, 0), one = build_constant(builder, 1);
-    uint32_t variance = zero;
+    loader->terms_variance = build_constant(builder, 0);
     for (struct place row = {0}; place_next(&loader->covariance, &row);) {
         const double *entries = place_numbers(&row, size, loader->arena, loader->err);
         if (!entries)
             return false;
-        uint32_t product = build_constant(builder, entries[0]);
-        for (size_t t = 1; t < size; t++)
-            product = add_weighted(builder, product, entries[t], equation->terms[t - 1].value);
-        const uint32_t own = row.index ? equation->terms[row.index - 1].value : one;
-        variance = build_binary(builder, OP_ADD, variance,
-                                build_binary(builder, OP_MULTIPLY, own, product));
+        if (row.index == 0)
+            continue;
+        const uint32_t part =
+            build_binary(builder, OP_MULTIPLY, equation->terms[row.index - 1].value,
+                         build_row_product(loader, entries));
+        loader->terms_variance = build_binary(builder, OP_ADD, loader->terms_variance, part);
     }
-    loader->standard_error =
-        build_unary(builder, OP_SQRT, build_binary(builder, OP_MAX, variance, zero));
+    return true;
+}
+
+/* sqrt(x' V x), where x is 1 for the intercept and then each term's value. */
+bool load_standard_error(struct loader *loader, const struct place *own_row, uint32_t *node)
+{
+    struct builder *builder = loader->builder;
+    const struct place first_row = place_item(&loader->covariance, 0);
+    const double *entries =
+        place_numbers(own_row->json ? own_row : &first_row, loader->model->equation.term_count + 1,
+                      loader->arena, loader->err);
+    if (!entries)
+        return false;
+    uint32_t variance =
+        build_binary(builder, OP_ADD, build_constant(builder, entries[0]), loader->terms_variance);
+    variance = add_weighted(builder, variance, 2, build_row_product(loader, entries));
+    *node = build_unary(builder, OP_SQRT,
+                        build_binary(builder, OP_MAX, variance, build_constant(builder, 0)));
     return true;
 }
 

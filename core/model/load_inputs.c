@@ -50,8 +50,9 @@ static bool load_aliases(struct loader *loader, struct input *input, const struc
 }
 
 static bool declare_symbol(struct loader *loader, const struct input *input,
-                           const struct place *declaration, const struct place *derived)
+                           const struct place *declaration)
 {
+    const struct place derived = place_member(declaration, "derived");
     struct symbol *symbol = scope_declare(&loader->scope, input->name, declaration, loader->err);
     if (!symbol)
         return false;
@@ -61,15 +62,16 @@ static bool declare_symbol(struct loader *loader, const struct input *input,
     symbol->value.type = input->type == INPUT_CATEGORY  ? OPERAND_CATEGORY
                          : input->type == INPUT_BOOLEAN ? OPERAND_TRUTH
                                                         : OPERAND_NUMBER;
-    return !derived->json || symbol_set_text(&loader->scope, symbol, derived, loader->err);
+    return !derived.json || symbol_set_text(&loader->scope, symbol, &derived, loader->err);
 }
 
-static bool declare_input(struct loader *loader, const struct place *declaration,
-                          struct input *input)
+bool input_read(const struct place *declaration, struct arena *arena, struct input *input,
+                struct error *err)
 {
+    struct loader *loader = &(struct loader){.arena = arena, .err = err};
     *input = (struct input){declaration->key, .min = -default_limit, .max = default_limit,
                             .declaration = declaration->json};
-    struct place type, values, aliases, refusals, other_names, derived, read_later;
+    struct place type, values, aliases, refusals, other_names, read_later;
     const struct field fields[] = {
         {"type", FIELD_ANY, &type, true},
         {"title", FIELD_TEXT, &input->title},
@@ -82,7 +84,7 @@ static bool declare_input(struct loader *loader, const struct place *declaration
         {"aliases", FIELD_OBJECT, &aliases},
         {"refusals", FIELD_OBJECT, &refusals},
         {"other_names", FIELD_ARRAY, &other_names},
-        {"derived", FIELD_ANY, &derived},
+        {"derived", FIELD_ANY, &read_later},
         {"estimate", FIELD_ANY, &read_later},
         {"studied", FIELD_ARRAY, &read_later},
         {"optional", FIELD_BOOL, &input->optional},
@@ -96,8 +98,7 @@ static bool declare_input(struct loader *loader, const struct place *declaration
     input->type = (enum input_type)choice;
     return load_limits(loader, input, declaration, &values) &&
            load_aliases(loader, input, &aliases, &refusals) &&
-           (input->other_names = place_texts(&other_names, loader->arena, loader->err)) &&
-           declare_symbol(loader, input, declaration, &derived);
+           (input->other_names = place_texts(&other_names, loader->arena, loader->err));
 }
 
 bool declare_inputs(struct loader *loader)
@@ -107,7 +108,8 @@ bool declare_inputs(struct loader *loader)
         !ARENA_NEW(loader->arena, model->inputs, place_count(&loader->inputs), loader->err))
         return false;
     for (struct place input = {0}; place_next(&loader->inputs, &input); model->input_count++)
-        if (!declare_input(loader, &input, &model->inputs[input.index]))
+        if (!input_read(&input, loader->arena, &model->inputs[input.index], loader->err) ||
+            !declare_symbol(loader, &model->inputs[input.index], &input))
             return false;
     return true;
 }

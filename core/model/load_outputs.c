@@ -2,7 +2,7 @@
 #include "core/model/loader.h"
 
 const char *const output_type_names[] = {
-    "absolute_risk", "case_control_score", "relative_risk", "index", "percentile", NULL,
+    "absolute_risk", "case_control_score", "relative_risk", "index", "percentile", "survival", NULL,
 };
 
 static const double normal_975 = 1.959963984540054;
@@ -11,7 +11,7 @@ static bool declare_output(struct loader *loader, const struct place *place, boo
 {
     struct output *output = &loader->model->outputs[place->index];
     output->name = place->key;
-    struct place type, value;
+    struct place type, value, read_later;
     const char *source;
     const struct field fields[] = {
         {"type", FIELD_ANY, &type, true},
@@ -19,6 +19,7 @@ static bool declare_output(struct loader *loader, const struct place *place, boo
         {"horizon_years", FIELD_NUMBER, &output->horizon_years},
         {"primary", FIELD_BOOL, primary},
         {"value", FIELD_ANY, &value},
+        {"intercept_covariance", FIELD_ARRAY, &read_later},
         {"source", FIELD_TEXT, &source},
         {0},
     };
@@ -56,12 +57,16 @@ bool declare_outputs(struct loader *loader)
 }
 
 /* The output at either end of the linear predictor's interval. It may fall as that rises. */
-static void add_interval(struct loader *loader, struct output *output)
+static bool add_interval(struct loader *loader, const struct place *place, struct output *output)
 {
     struct builder *builder = loader->builder;
+    const struct place own_row = place_member(place, "intercept_covariance");
+    uint32_t standard_error;
+    if (!load_standard_error(loader, &own_row, &standard_error))
+        return false;
     const uint32_t linear = loader->model->equation.linear[0];
-    const uint32_t margin = build_binary(builder, OP_MULTIPLY, build_constant(builder, normal_975),
-                                         loader->standard_error);
+    const uint32_t margin =
+        build_binary(builder, OP_MULTIPLY, build_constant(builder, normal_975), standard_error);
     const uint32_t below = build_substitution(builder, output->node, linear,
                                               build_binary(builder, OP_SUBTRACT, linear, margin));
     const uint32_t above = build_substitution(builder, output->node, linear,
@@ -70,6 +75,7 @@ static void add_interval(struct loader *loader, struct output *output)
         output->interval_low = build_binary(builder, OP_MIN, below, above);
         output->interval_high = build_binary(builder, OP_MAX, below, above);
     }
+    return true;
 }
 
 bool compile_outputs(struct loader *loader)
@@ -90,8 +96,8 @@ bool compile_outputs(struct loader *loader)
         if (value.type != OPERAND_NUMBER && value.type != OPERAND_TRUTH)
             return place_fail(&place, loader->err, "must have a number as its value");
         output->node = value.node;
-        if (loader->standard_error != NODE_NONE)
-            add_interval(loader, output);
+        if (loader->covariance.json && !add_interval(loader, &place, output))
+            return false;
     }
     return true;
 }

@@ -12,7 +12,7 @@ struct loader {
     struct builder *builder; /* the scope's */
     struct error *err;
     uint32_t main_value;     /* what an output is if it has no expression */
-    uint32_t standard_error; /* of the linear predictor, or NODE_NONE */
+    uint32_t terms_variance; /* what the terms alone give the linear predictor */
 
     struct place root, inputs, tables, definitions;
     struct place kind, classes, reference, combination, intercept, terms, covariance;
@@ -38,5 +38,9 @@ MUST_USE const double *load_cuts(struct loader *loader, const struct place *cuts
 /* An array of at least two texts that must differ. */
 MUST_USE const char *const *load_names(struct loader *loader, const struct place *names);
 MUST_USE bool load_at_most(struct loader *loader, const struct place *container, size_t most);
+/* Of the linear predictor. `own_row`, if present, replaces the intercept's row of the covariance:
+ * a baseline hazard is known less well at one horizon than at another. */
+MUST_USE bool load_standard_error(struct loader *loader, const struct place *own_row,
+                                  uint32_t *node);
 /* The value of a name that has been declared, compiling it if no use has yet. */
 MUST_USE bool load_symbol(struct loader *loader, const char *name, struct operand *value);

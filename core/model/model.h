@@ -17,6 +17,7 @@ enum output_type {
     OUTPUT_RELATIVE_RISK,
     OUTPUT_INDEX,
     OUTPUT_PERCENTILE,
+    OUTPUT_SURVIVAL,
 };
 extern const char *const output_type_names[];
 
