@@ -44,6 +44,50 @@ paths:
         4XX: {$ref: "#/components/responses/Refused"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
+  /v1/scores/search:
+    post:
+      operationId: searchScores
+      tags: [scores]
+      summary: Find past results, newest first
+      description: The role `score` finds its own client's results. The search is audited.
+      x-roles: [score, audit]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                subject: {type: string, minLength: 1, maxLength: 256, description: Matched exactly.}
+                client: {type: string, description: "With the role `audit`, every client if absent."}
+                model: {type: string}
+                version: {type: integer, minimum: 1, description: Needs `model`.}
+                band: {type: string}
+                status: {enum: [scored, estimated, bounded, not_applicable, invalid]}
+                from: {type: string, description: "An RFC 3339 time, or a date for midnight UTC."}
+                to: {type: string, description: "The same, and itself left out."}
+                limit: {type: integer, minimum: 1, maximum: 200, default: 50}
+                cursor: {type: integer, minimum: 1, description: The last page's `next`.}
+            example: {subject: MRN-0042}
+      responses:
+        "200":
+          description: One page.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [scores, next]
+                properties:
+                  scores:
+                    type: array
+                    items: {$ref: "#/components/schemas/PastScore"}
+                  next:
+                    type: [integer, "null"]
+                    description: The next page's `cursor`, if this one is full.
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
   /v1/scores/{id}:
     get:
       operationId: getScore
@@ -216,6 +260,76 @@ paths:
         4XX: {$ref: "#/components/responses/Refused"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
+  /v1/audit/head:
+    get:
+      operationId: getAuditHead
+      tags: [audit]
+      summary: Get the log's signed head, to keep elsewhere
+      x-roles: [audit, admin]
+      responses:
+        "200":
+          description: The last entry's number and hash, signed with Ed25519.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [number, hash, signed_at, public_key, signature]
+                properties:
+                  number: {type: integer}
+                  hash: {$ref: "#/components/schemas/Hash"}
+                  signed_at: {$ref: "#/components/schemas/Time"}
+                  public_key: {type: string, pattern: "^[0-9a-f]{64}$"}
+                  signature: {type: string, pattern: "^[0-9a-f]{128}$"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/audit/export:
+    get:
+      operationId: exportAudit
+      tags: [audit]
+      summary: Export the audit log
+      description: Only what is stored in the clear, which is enough to verify it. It is audited.
+      x-roles: [audit]
+      parameters:
+        - {name: after, in: query, schema: {type: integer, minimum: 0}}
+        - {name: action, in: query, schema: {type: string}, example: erase}
+      responses:
+        "200":
+          description: An `AuditEntry` a line, oldest first.
+          content:
+            application/x-ndjson: {}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/erasures:
+    post:
+      operationId: erase
+      tags: [audit]
+      summary: Erase a subject's data
+      description: It cannot be undone. A subject of whom nothing is stored is a 404.
+      x-roles: [admin]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              oneOf: [{required: [client, subject]}, {required: [ids]}]
+              properties:
+                client: {type: string}
+                subject: {type: string}
+                ids:
+                  type: array
+                  items: {type: string}
+                  description: Entries to erase. Those that this log does not hold are passed over.
+            example: {client: admin, subject: MRN-0042}
+      responses:
+        "200": {$ref: "#/components/responses/Erasure"}
+        "202": {$ref: "#/components/responses/Erasure"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
   /v1/keys:
     get:
       operationId: listKeys
@@ -382,6 +496,21 @@ components:
       content:
         application/json:
           schema: {$ref: "#/components/schemas/Version"}
+    Erasure:
+      description: Erased. With 202, a long read holds up the purge, which follows when that ends.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [entries, erased, scores, purged]
+            properties:
+              entries:
+                type: array
+                items: {$ref: "#/components/schemas/AuditEntry"}
+                description: The entries that log the erasure.
+              erased: {type: integer, description: How many entries were erased.}
+              scores: {type: integer, description: How many of those were a model's results.}
+              purged: {type: boolean, description: Whether no copy is left in the files.}
     Key:
       description: The key.
       content:

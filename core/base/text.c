@@ -1,6 +1,7 @@
 #include "core/base/text.h"
 
 #include <ctype.h>
+#include <sodium.h>
 #include <string.h>
 
 enum { LONGEST_NAME = 64 };
@@ -82,4 +83,10 @@ size_t text_character_bytes(const char *text, size_t length)
     }
     const bool surrogate = point >= 0xd800 && point <= 0xdfff;
     return point < smallest[bytes] || point > 0x10ffff || surrogate ? 0 : bytes;
+}
+
+bool hex_parse(const char *text, unsigned char *bytes, size_t size)
+{
+    return strlen(text) == 2 * size &&
+           sodium_hex2bin(bytes, size, text, 2 * size, NULL, NULL, NULL) == 0;
 }

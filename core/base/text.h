@@ -19,3 +19,6 @@ void nearest_offer(struct nearest *nearest, const char *name);
 
 /* Length of the UTF-8 character at text, or 0 if the bytes are not one. */
 size_t text_character_bytes(const char *text, size_t length);
+
+/* Reads all of the text as exactly `size` bytes in hexadecimal. */
+bool hex_parse(const char *text, unsigned char *bytes, size_t size);

@@ -36,7 +36,7 @@ bool admission_check(struct request *request, struct error *err)
         return false;
     if (request->route->roles & ROLES_PUBLIC)
         return true;
-    if (!authenticate(request, err) || !authorise(request, err))
+    if (!authenticate(request, err) || !rates_admit(request, err) || !authorise(request, err))
         return false;
     return !server_is_draining(request->service->server) ||
            fail(err, ERR_OVERLOADED, "", "the daemon is shutting down");

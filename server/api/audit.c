@@ -1,5 +1,8 @@
 #include "server/api/audit.h"
 
+#include "server/program/files.h"
+#include "server/store/anchor.h"
+
 enum { DEFAULT_PAGE = 100, MAX_PAGE = 1000 };
 
 static const int64_t max_number = 999999999999999;
@@ -52,4 +55,71 @@ bool audit_get(struct request *request, struct error *err)
     write_integer(writer, "total", total);
     write_object_end(writer);
     return true;
+}
+
+struct export
+{
+    const struct exchange *exchange;
+    const char *action; /* or NULL for all */
+    struct buffer lines;
+};
+
+static bool flush_lines(struct export *export, struct error *err)
+{
+    const size_t size = export->lines.size;
+    export->lines.size = 0;
+    return buffer_check(&export->lines, err) &&
+           file_write_all(export->exchange->reply.file, export->lines.data, size, err);
+}
+
+static bool export_entry(void *context, struct entry *entry, struct error *err)
+{
+    struct export *export = context;
+    if (export->exchange->abandoned)
+        return fail(err, ERR_OVERLOADED, "", "the export was abandoned");
+    if (export->action && strcmp(export->action, entry->action) != 0)
+        return true;
+    write_entry(&(struct writer){&export->lines}, entry, err);
+    buffer_byte(&export->lines, '\n');
+    return export->lines.size < KIB(64) || flush_lines(export, err);
+}
+
+/* An entry that is erased meanwhile would look tampered with, so the export goes on to include the
+ * entry that logs that. */
+static bool export_after(struct request *request, int64_t after, struct export *export,
+                         struct error *err)
+{
+    struct store *store = request->service->store;
+    struct database *database = request_database(request, err);
+    for (int64_t last = journal_figures(store->journal)->entries; database && after < last;) {
+        if (!entries_visit(database, store->versions, after + 1, last, export_entry, export, err))
+            return false;
+        after = last;
+        pthread_mutex_lock(&store->erasing);
+        last = store->last_erasure;
+        pthread_mutex_unlock(&store->erasing);
+    }
+    return database && flush_lines(export, err);
+}
+
+bool audit_export_get(struct request *request, struct error *err)
+{
+    struct exchange *exchange = request->exchange;
+    struct export export = {exchange, exchange_query(exchange, "action")};
+    int64_t after = 0;
+    if (!request_integer("after", exchange_query(exchange, "after"), 0, max_number, &after, err))
+        return false;
+    exchange->reply.status = 200;
+    exchange->reply.content_type = "application/x-ndjson";
+    exchange->reply.file = file_open_unnamed(request->service->store->folder, err);
+    const bool exported = exchange->reply.file >= 0 && export_after(request, after, &export, err);
+    buffer_close(&export.lines);
+    return exported && request_add_entry(request, "done", err);
+}
+
+bool audit_head_get(struct request *request, struct error *err)
+{
+    struct database *database = request_database(request, err);
+    return database && anchor_write_current(reply_json(request, 200), database,
+                                            &request->service->store->secret, err);
 }

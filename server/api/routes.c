@@ -1,12 +1,14 @@
 #include "server/api/routes.h"
 
 #include "server/api/audit.h"
+#include "server/api/erasures.h"
 #include "server/api/health.h"
 #include "server/api/keys.h"
 #include "server/api/metrics.h"
 #include "server/api/models.h"
 #include "server/api/public.h"
 #include "server/api/scores.h"
+#include "server/api/search.h"
 #include "server/api/versions.h"
 
 enum { ROLES_READ_MODELS = ROLE_SCORE | ROLE_AUDIT | ROLE_ADMIN };
@@ -16,6 +18,8 @@ enum { ROLES_READ_MODELS = ROLE_SCORE | ROLE_AUDIT | ROLE_ADMIN };
 const struct route routes[] = {
     {"POST", "/v1/models/{name}/score", ROLE_SCORE, score_post, LANE_LOOP, MIB(1), "version",
      "score", score_repeat},
+    {"POST", "/v1/scores/search", ROLE_SCORE | ROLE_AUDIT, search_post, LANE_QUICK, SMALL_JSON,
+     .action = "search"},
     {"GET", "/v1/scores/{id}", ROLE_SCORE | ROLE_AUDIT, score_get, .action = "read"},
 
     {"GET", "/v1/models", ROLES_READ_MODELS, models_get},
@@ -29,6 +33,10 @@ const struct route routes[] = {
      .action = "activate"},
 
     {"GET", "/v1/audit", ROLE_AUDIT, audit_get, .query = "after before limit order"},
+    {"GET", "/v1/audit/head", ROLE_AUDIT | ROLE_ADMIN, audit_head_get},
+    {"GET", "/v1/audit/export", ROLE_AUDIT, audit_export_get, LANE_SLOW, .query = "after action",
+     .action = "export"},
+    {"POST", "/v1/erasures", ROLE_ADMIN, erasure_post, LANE_SLOW, MIB(1), .action = "erase"},
 
     {"GET", "/v1/keys", ROLE_ADMIN, keys_get},
     {"POST", "/v1/keys", ROLE_ADMIN, key_post, LANE_QUICK, SMALL_JSON, .action = "create_key"},

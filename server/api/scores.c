@@ -60,6 +60,16 @@ bool score_repeat(struct request *request, const struct entry *original, struct 
            reply_with_score(request, &scoring, original, err);
 }
 
+void score_write_past(struct writer *writer, const struct scoring *scoring,
+                      const struct entry *entry)
+{
+    write_object(writer, NULL);
+    scoring_write(writer, scoring, entry);
+    write_text(writer, "client", entry->client);
+    inputs_write(writer, "inputs", &scoring->patient);
+    write_object_end(writer);
+}
+
 bool score_get(struct request *request, struct error *err)
 {
     struct entry entry;
@@ -68,11 +78,6 @@ bool score_get(struct request *request, struct error *err)
     if (!scoring_find(request, request->parameters[0], &entry, err) ||
         !scoring_recall(request, &entry, &scoring, &fresh, err))
         return false;
-    struct writer *writer = reply_json(request, 200);
-    write_object(writer, NULL);
-    scoring_write(writer, &scoring, &entry);
-    write_text(writer, "client", entry.client);
-    inputs_write(writer, "inputs", &scoring.patient);
-    write_object_end(writer);
+    score_write_past(reply_json(request, 200), &scoring, &entry);
     return scoring_note_read(request, &entry, err);
 }

@@ -2,12 +2,16 @@
 
 #include "core/catalogue/catalogue.h"
 #include "server/api/dispatch.h"
+#include "server/api/head_post.h"
 #include "server/api/metrics.h"
 #include "server/http/listener.h"
 #include "server/program/clock.h"
 #include "server/program/files.h"
 #include "server/program/log.h"
 #include "server/store/provision.h"
+#include "server/store/upkeep.h"
+
+#include <math.h>
 
 enum { QUICK_THREADS = 4, QUICK_QUEUE = 1024, SLOW_THREADS = 2, SLOW_QUEUE = 32 };
 
@@ -29,6 +33,9 @@ static bool open_parts(struct service *service, struct error *err)
     return (service->vocabulary = vocabulary_open(err)) && (service->metrics = metrics_open(err)) &&
            (service->store = store_open(settings->data, settings->secret_file, err)) &&
            store_provision(service->store, err) &&
+           (service->upkeep = upkeep_open(service->store,
+                                          (int64_t)ceil(settings->retention_days * DAY_MS), err)) &&
+           (!settings->head_url || (service->head_poster = ticker_open(head_post, service, err))) &&
            (service->quick_workers =
                 workers_open(settings->data, QUICK_THREADS, QUICK_QUEUE, false, err)) &&
            (service->slow_workers =
@@ -74,7 +81,10 @@ bool service_run(const struct settings *settings, struct error *err)
     workers_close(service.slow_workers);
     workers_close(service.quick_workers);
     server_close(service.server);
+    ticker_close(service.head_poster);
+    upkeep_close(service.upkeep);
     store_close(service.store);
+    rates_close(&service.rates);
     metrics_close(service.metrics);
     json_decref(service.vocabulary);
     buffer_close(&certificate);

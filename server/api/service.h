@@ -1,6 +1,7 @@
 /* The running daemon: what every request can reach. */
 #pragma once
 
+#include "server/api/rates.h"
 #include "server/api/settings.h"
 #include "server/api/workers.h"
 #include "server/http/server.h"
@@ -9,12 +10,15 @@
 struct service {
     const struct settings *settings;
     struct store *store;
+    struct upkeep *upkeep;
+    struct ticker *head_poster;
     struct server *server;
     struct workers *quick_workers, *slow_workers;
     struct metrics *metrics;
     json_t *vocabulary;
 
     /* The event loop's own. */
+    struct rates rates;
     int64_t strangers, strangers_recorded_us; /* refusals for want of a key, since the last entry */
     int64_t failure_logged_us;
 };

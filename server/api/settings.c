@@ -1,5 +1,6 @@
 #include "server/api/settings.h"
 
+#include "server/program/fetch.h"
 #include "server/program/startup.h"
 
 #include <string.h>
@@ -11,7 +12,8 @@
         __VA_ARGS__, .from_environment = true                                                      \
     }
 
-static const double longest_timeout_s = 86400;
+static const double longest_timeout_s = 86400, shortest_head_interval_s = 0.1;
+static const double longest_retention_days = 73000;
 
 static void check(const struct settings *settings)
 {
@@ -22,6 +24,16 @@ static void check(const struct settings *settings)
     if (settings->request_timeout_s <= 0 || settings->request_timeout_s > longest_timeout_s ||
         settings->drain_timeout_s <= 0 || settings->drain_timeout_s > longest_timeout_s)
         usage_exit(PROGRAM, "a time-out must be above 0 and at most %g seconds", longest_timeout_s);
+    if (settings->retention_days < 0 || settings->retention_days > longest_retention_days)
+        usage_exit(PROGRAM, "--retention-days must be from 0, for never, to %g",
+                   longest_retention_days);
+    struct error err;
+    if (settings->head_url && !fetch_host(settings->head_url, &(struct url_host){0}, &err))
+        usage_exit(PROGRAM, "--head-url %s", err.detail);
+    if (settings->head_interval_s < shortest_head_interval_s ||
+        settings->head_interval_s > longest_timeout_s)
+        usage_exit(PROGRAM, "--head-interval must be from %g to %g seconds",
+                   shortest_head_interval_s, longest_timeout_s);
     if (settings->cors_origins && strchr(settings->cors_origins, '*'))
         usage_exit(PROGRAM,
                    "--cors-origins takes whole origins, such as https://app.example.org, and no *");
@@ -29,8 +41,10 @@ static void check(const struct settings *settings)
 
 void settings_parse(struct settings *settings, int argc, char **argv)
 {
-    *settings = (struct settings){
-        .listen = "127.0.0.1:8080", .request_timeout_s = 30, .drain_timeout_s = 20};
+    *settings = (struct settings){.listen = "127.0.0.1:8080",
+                                  .request_timeout_s = 30,
+                                  .drain_timeout_s = 20,
+                                  .head_interval_s = 300};
     bool version = false;
     const struct option_row options[] = {
         SETTING("data", OPTION_TEXT, &settings->data, "DIR",
@@ -50,6 +64,14 @@ void settings_parse(struct settings *settings, int argc, char **argv)
                 "For a whole request; default 30"),
         SETTING("drain-timeout", OPTION_NUMBER, &settings->drain_timeout_s, "SECONDS",
                 "For work in progress after SIGTERM; default 20"),
+        SETTING("rate-limit", OPTION_INTEGER, &settings->rate_limit, "CALLS",
+                "Calls a minute for each key; default no limit"),
+        SETTING("retention-days", OPTION_NUMBER, &settings->retention_days, "DAYS",
+                "Erase patient data once it is this old; default never"),
+        SETTING("head-url", OPTION_TEXT, &settings->head_url, "URL",
+                "Post the audit log's signed head here"),
+        SETTING("head-interval", OPTION_NUMBER, &settings->head_interval_s, "SECONDS",
+                "Between those posts; default 300"),
         SETTING("log-requests", OPTION_FLAG, &settings->log_requests, NULL,
                 "Log each request's route, status and time"),
         {"version", OPTION_FLAG, &version, NULL, "Print the version"},

@@ -10,6 +10,10 @@ struct settings {
     const char *cors_origins; /* separated by commas */
     double request_timeout_s, drain_timeout_s;
     bool log_requests;
+    int64_t rate_limit;    /* calls a minute for each key, or 0 */
+    double retention_days; /* or 0 */
+    const char *head_url;
+    double head_interval_s;
 };
 
 /* Exits on --help, --version or a mistake. */

@@ -19,7 +19,11 @@ static const struct row {
     {"keys create", command_keys_create, "Create a key for a client"},
     {"keys revoke", command_keys_revoke, "Revoke a key"},
     {"keys recover", command_keys_recover, "Replace a data folder's lost admin key"},
-    {"audit verify", command_audit_verify, "Verify the audit log of a data folder"},
+    {"audit verify", command_audit_verify, "Verify an audit log, in a data folder or an export"},
+    {"audit head", command_audit_head, "Print the audit log's signed head"},
+    {"erase", command_erase, "Erase a subject's data"},
+    {"backup", command_backup, "Back up a data folder"},
+    {"restore", command_restore, "Make a data folder from a backup"},
 };
 
 static bool starts_with_word(const char *name, const char *word)

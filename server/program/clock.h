@@ -11,3 +11,6 @@ int64_t clock_now_ms(void);
 int64_t clock_elapsed_us(void);
 
 void write_time(struct writer *writer, const char *key, int64_t time_ms);
+
+/* Reads all of the text as an RFC 3339 time, or as a date, which is midnight UTC. */
+MUST_USE bool time_parse(const char *text, int64_t *time_ms);

@@ -52,7 +52,14 @@ bool file_write_private(const char *path, const char *text, struct error *err)
         unlink(draft);
         return false;
     }
-    const int folder = open(dirname(draft), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    return file_sync_folder_of(path, err);
+}
+
+bool file_sync_folder_of(const char *path, struct error *err)
+{
+    char copy[PATH_MAX];
+    snprintf(copy, sizeof copy, "%s", path);
+    const int folder = open(dirname(copy), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     const bool synced = (folder >= 0 && fsync(folder) == 0) || fail_errno(err, "write", path);
     if (folder >= 0)
         close(folder);

@@ -124,10 +124,7 @@ bool store_activate(struct store *store, const struct key *by, struct version *v
 
 static bool describe_key(struct change *change, struct error *err)
 {
-    struct writer writer = {&change->detail};
-    write_object(&writer, NULL);
-    key_write(&writer, change->key);
-    write_object_end(&writer);
+    key_describe(&change->detail, change->key);
     return use_detail(change, err);
 }
 

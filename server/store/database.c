@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_STATEMENTS = 128, BUSY_TIMEOUT_MS = 5000 };
+enum { MAX_STATEMENTS = 128, BUSY_TIMEOUT_MS = 5000, READER_WAIT_MS = 25 };
 
 struct database {
     sqlite3 *handle;
@@ -228,6 +228,42 @@ bool database_checkpoint(struct database *database, struct error *err)
         sqlite3_wal_checkpoint_v2(database->handle, NULL, SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
     database->wal_pages = 0;
     return status == SQLITE_BUSY || check(database, status, err);
+}
+
+/* No commit is made while it waits, so readers that work a page at a time soon let go. */
+static int checkpoint_past_readers(struct database *database, int mode)
+{
+    sqlite3_busy_timeout(database->handle, READER_WAIT_MS);
+    const int status = sqlite3_wal_checkpoint_v2(database->handle, NULL, mode, NULL, NULL);
+    sqlite3_busy_timeout(database->handle, BUSY_TIMEOUT_MS);
+    return status;
+}
+
+bool database_empty_log(struct database *database, bool *emptied, struct error *err)
+{
+    const int status = checkpoint_past_readers(database, SQLITE_CHECKPOINT_TRUNCATE);
+    *emptied = status == SQLITE_OK;
+    return status == SQLITE_BUSY || check(database, status, err);
+}
+
+/* In one step, since a copy in several starts again whenever another connection writes. */
+bool database_copy(struct database *database, const char *path, struct error *err)
+{
+    struct database *copy = calloc(1, sizeof *copy);
+    if (!copy)
+        return fail_memory(err);
+    bool copied =
+        check(copy, sqlite3_open_v2(path, &copy->handle, SQLITE_OPEN_READWRITE, NULL), err);
+    if (copied) {
+        sqlite3_backup *backup =
+            sqlite3_backup_init(copy->handle, "main", database->handle, "main");
+        const int status = backup ? sqlite3_backup_step(backup, -1) : sqlite3_errcode(copy->handle);
+        const int finished = sqlite3_backup_finish(backup);
+        copied = check(copy, status, err) && check(copy, finished, err) &&
+                 database_script(copy, "PRAGMA journal_mode = DELETE", err);
+    }
+    database_close(copy);
+    return copied;
 }
 
 bool database_sync_failed(const struct database *database)

@@ -68,6 +68,12 @@ int64_t database_wal_pages(const struct database *database);
 /* Copies the log into the file as far as readers allow, without waiting for them. */
 MUST_USE bool database_checkpoint(struct database *database, struct error *err);
 
+/* Copies all of it and cuts it to nothing, unless a reader holds on for more than a moment. */
+MUST_USE bool database_empty_log(struct database *database, bool *emptied, struct error *err);
+
+/* Copies one moment of the database into a new file that stands alone, and syncs that. */
+MUST_USE bool database_copy(struct database *database, const char *path, struct error *err);
+
 /* Whether a sync has ever failed. What is on disk is then unknown, and a later sync that succeeds
  * proves nothing, so nothing more may be written until the file is opened again. */
 bool database_sync_failed(const struct database *database);

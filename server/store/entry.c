@@ -77,8 +77,21 @@ void entry_digest(struct entry *entry)
     entry->has_digest = true;
 }
 
+void entry_subject_hash(const struct secret *secret, const char *client, const char *subject,
+                        unsigned char hash[LOOKUP_BYTES])
+{
+    secret_lookup(secret, "subject", client, subject, strlen(subject), hash);
+}
+
 bool entry_seal(struct entry *entry, const struct secret *secret, const char *subject,
                 const struct buffer *plain, struct arena *arena, struct error *err)
+{
+    return entry_seal_for(entry, secret, entry->client, subject, plain, arena, err);
+}
+
+bool entry_seal_for(struct entry *entry, const struct secret *secret, const char *client,
+                    const char *subject, const struct buffer *plain, struct arena *arena,
+                    struct error *err)
 {
     if (!buffer_check(plain, err) ||
         !secret_encrypt(secret, plain->data, plain->size, &entry->part, arena, err))
@@ -87,7 +100,7 @@ bool entry_seal(struct entry *entry, const struct secret *secret, const char *su
         unsigned char *hash;
         if (!ARENA_NEW(arena, hash, LOOKUP_BYTES, err))
             return false;
-        secret_lookup(secret, "subject", entry->client, subject, strlen(subject), hash);
+        entry_subject_hash(secret, client, subject, hash);
         entry->subject = (struct bytes){hash, LOOKUP_BYTES};
     }
     entry_digest(entry);
@@ -114,6 +127,11 @@ void entry_chain(const struct entry *entry, const unsigned char previous[ENTRY_H
     hash_text(&hasher, entry->detail);
     hash_bytes(&hasher, entry->has_digest ? entry->digest : NULL, ENTRY_HASH_BYTES);
     hasher_finish(&hasher, hash);
+}
+
+bool entry_is_done(const struct entry *entry, const char *action)
+{
+    return strcmp(entry->status, "done") == 0 && strcmp(entry->action, action) == 0;
 }
 
 void entry_id(const struct entry *entry, char id[ENTRY_ID_BYTES])

@@ -43,12 +43,23 @@ struct entry {
 MUST_USE bool entry_seal(struct entry *entry, const struct secret *secret, const char *subject,
                          const struct buffer *plain, struct arena *arena, struct error *err);
 
+/* The same, for the subject of another client than the entry's. */
+MUST_USE bool entry_seal_for(struct entry *entry, const struct secret *secret, const char *client,
+                             const char *subject, const struct buffer *plain, struct arena *arena,
+                             struct error *err);
+
+void entry_subject_hash(const struct secret *secret, const char *client, const char *subject,
+                        unsigned char hash[LOOKUP_BYTES]);
+
 /* Sets the digest from subject, retry and part, if there is any of them. */
 void entry_digest(struct entry *entry);
 
 /* The hash that the entry should have after `previous`, which is all zeros for the first. */
 void entry_chain(const struct entry *entry, const unsigned char previous[ENTRY_HASH_BYTES],
                  unsigned char hash[ENTRY_HASH_BYTES]);
+
+/* Whether it records that this action was carried out, and not refused. */
+bool entry_is_done(const struct entry *entry, const char *action);
 
 /* The id that clients see: the number, and a tag from the hash so that after a restore an old id
  * cannot name another patient. */

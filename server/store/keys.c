@@ -1,5 +1,6 @@
 #include "server/store/keys.h"
 
+#include "core/base/text.h"
 #include "server/program/clock.h"
 
 #include <pthread.h>
@@ -99,6 +100,20 @@ struct key *keys_by_id(struct keys *keys, int64_t id)
     return key;
 }
 
+bool keys_check_client(struct keys *keys, const char *client, struct error *err)
+{
+    struct nearest nearest = {.typed = client};
+    const struct key *key;
+    for (int64_t id = 1; (key = keys_by_id(keys, id)); id++) {
+        if (strcmp(key->client, client) == 0)
+            return true;
+        nearest_offer(&nearest, key->client);
+    }
+    return nearest.name
+               ? fail(err, ERR_INVALID, "/client", "is unknown; did you mean %s?", nearest.name)
+               : fail(err, ERR_INVALID, "/client", "is unknown: no key has belonged to it");
+}
+
 static void hash_token(const char *token, unsigned char hash[crypto_generichash_BYTES])
 {
     crypto_generichash(hash, crypto_generichash_BYTES, (const void *)token, strlen(token), NULL, 0);
@@ -160,4 +175,13 @@ void key_write(struct writer *writer, const struct key *key)
         write_time(writer, "revoked_at", key->revoked_at_ms);
     else
         write_null(writer, "revoked_at");
+}
+
+void key_describe(struct buffer *text, const struct key *key)
+{
+    struct writer writer = {text};
+    write_object(&writer, NULL);
+    key_write(&writer, key);
+    write_hex(&writer, "hash", key->hash, sizeof key->hash);
+    write_object_end(&writer);
 }

@@ -31,6 +31,9 @@ struct key *keys_authenticate(struct keys *keys, const char *token);
 /* Ids count from 1 with no gaps, so this also lists them. */
 struct key *keys_by_id(struct keys *keys, int64_t id);
 
+/* Fails, at /client, unless some key has belonged to this client. */
+MUST_USE bool keys_check_client(struct keys *keys, const char *client, struct error *err);
+
 /* On the writing thread, in a transaction. The new key must go to keys_publish after the commit,
  * or else to free. The token is never stored, and cannot be had again. */
 MUST_USE struct key *keys_insert(struct keys *keys, struct database *database, const char *client,
@@ -39,3 +42,5 @@ void keys_publish(struct keys *keys, struct key *key);
 
 /* Everything but the hash, into an open object. */
 void key_write(struct writer *writer, const struct key *key);
+/* As the audit log has it: one object, with the hash, so that a swapped one shows. */
+void key_describe(struct buffer *text, const struct key *key);

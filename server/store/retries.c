@@ -151,10 +151,16 @@ static bool index_tail(struct retries *retries, struct error *err)
         if (retries->tail[at].number)
             sorted[count++] = retries->tail[at];
     qsort(sorted, count, sizeof *sorted, compare_slots);
-    bool indexed = true;
+    int64_t some_erased;
+    bool indexed = database_integer(
+        retries->database, "DELETE FROM state WHERE name = 'retries_tail_erased' RETURNING 1", NULL,
+        &some_erased, err);
+    const char *insert = some_erased ? "INSERT OR IGNORE INTO retries SELECT ?, ?, number"
+                                       " FROM audit WHERE number = ? AND retry IS NOT NULL"
+                                     : "INSERT OR IGNORE INTO retries VALUES (?, ?, ?)";
     for (size_t i = 0; indexed && i < count; i++)
         indexed =
-            database_run(retries->database, "INSERT OR IGNORE INTO retries VALUES (?, ?, ?)",
+            database_run(retries->database, insert,
                          SQL_VALUES(sql_integer(sorted[i].number >> GENERATION_BITS),
                                     sql_integer(sorted[i].hash), sql_integer(sorted[i].number)),
                          err);
@@ -197,4 +203,37 @@ bool retries_maintain(struct retries *retries, int64_t head_number, int64_t now_
         memset(retries->tail, 0, sizeof retries->tail);
     retries->tail_count = 0;
     return true;
+}
+
+bool retries_forget(struct database *database, const struct entry *entry, struct error *err)
+{
+    if (entry->retry.size != RETRY_BYTES)
+        return true;
+    int64_t indexed;
+    return database_integer(database, "SELECT value >= ? FROM state WHERE name = 'retries_indexed'",
+                            SQL_VALUES(sql_integer(entry->number)), &indexed, err) &&
+           database_run(database, "INSERT OR IGNORE INTO state VALUES (?, 1)",
+                        SQL_VALUES(sql_text(indexed ? "retries_unpurged" : "retries_tail_erased")),
+                        err) &&
+           database_run(
+               database, "DELETE FROM retries WHERE generation = ? AND hash = ? AND number = ?",
+               SQL_VALUES(sql_integer(entry->number >> GENERATION_BITS),
+                          sql_integer(short_hash(entry->retry.data)), sql_integer(entry->number)),
+               err);
+}
+
+/* When SQLite moves a row between pages it can leave a copy in the unused part of the old one,
+ * which secure_delete never reaches. Emptying the table zeroes every page. */
+bool retries_purge(struct database *database, struct error *err)
+{
+    int64_t unpurged;
+    return database_integer(database,
+                            "DELETE FROM state WHERE name = 'retries_unpurged' RETURNING 1", NULL,
+                            &unpurged, err) &&
+           (!unpurged ||
+            database_script(database,
+                            "INSERT INTO retries_spare SELECT * FROM retries; DELETE FROM retries;"
+                            "INSERT INTO retries SELECT * FROM retries_spare;"
+                            "DELETE FROM retries_spare",
+                            err));
 }

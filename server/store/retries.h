@@ -19,3 +19,10 @@ MUST_USE bool retries_note(struct retries *retries, const struct entry *entry, s
 /* Takes a step, in a transaction of its own, if one is due. */
 MUST_USE bool retries_maintain(struct retries *retries, int64_t head_number, int64_t now_ms,
                                struct error *err);
+
+/* In the transaction that erases the entry. */
+MUST_USE bool retries_forget(struct database *database, const struct entry *entry,
+                             struct error *err);
+
+/* In a transaction: rewrites the index if it may hold a stray copy of a forgotten key. */
+MUST_USE bool retries_purge(struct database *database, struct error *err);

@@ -47,6 +47,11 @@ struct database *schema_open_reader(const char *folder, struct error *err)
 {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%s/" DATABASE_FILE, folder);
+    return schema_open_file(path, err);
+}
+
+struct database *schema_open_file(const char *path, struct error *err)
+{
     if (access(path, R_OK) != 0) {
         fail_errno(err, "read", path);
         return NULL;

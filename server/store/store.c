@@ -1,5 +1,6 @@
 #include "server/store/store.h"
 
+#include "server/store/retries.h"
 #include "server/store/schema.h"
 
 #include <errno.h>
@@ -73,6 +74,25 @@ static bool open_database(struct store *store, const char *secret_path, struct e
                         SQL_VALUES(sql_blob(store->secret.fingerprint, SECRET_KEY_BYTES)), err);
 }
 
+/* The last run may have ended between an erasure and its purge. A failure here, such as a full
+ * disk, need not stop the start: it is tried again later. */
+static void finish_purge(struct store *store)
+{
+    struct error ignored;
+    bool emptied = false;
+    store->unpurged = !(database_run(store->writer, "BEGIN IMMEDIATE", NULL, &ignored) &&
+                        retries_purge(store->writer, &ignored) &&
+                        database_run(store->writer, "COMMIT", NULL, &ignored) &&
+                        database_empty_log(store->writer, &emptied, &ignored) && emptied);
+    database_roll_back(store->writer);
+}
+
+static bool open_journal(struct store *store, struct error *err)
+{
+    finish_purge(store);
+    return (store->journal = journal_open(store->writer, err));
+}
+
 struct store *store_open(const char *folder, const char *secret_path, struct error *err)
 {
     struct store *store = calloc(1, sizeof *store);
@@ -82,11 +102,11 @@ struct store *store_open(const char *folder, const char *secret_path, struct err
     }
     store->folder = folder;
     store->lock = -1;
+    pthread_mutex_init(&store->erasing, NULL);
     umask(0077);
     if (lock_folder(store, err) && open_database(store, secret_path, err) &&
         (store->keys = keys_open(store->writer, err)) &&
-        (store->versions = versions_open(store->writer, err)) &&
-        (store->journal = journal_open(store->writer, err)))
+        (store->versions = versions_open(store->writer, err)) && open_journal(store, err))
         return store;
     store_close(store);
     return NULL;
@@ -102,6 +122,7 @@ void store_close(struct store *store)
     database_close(store->writer);
     if (store->lock >= 0)
         close(store->lock);
+    pthread_mutex_destroy(&store->erasing);
     sodium_memzero(&store->secret, sizeof store->secret);
     free(store);
 }

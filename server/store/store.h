@@ -4,12 +4,19 @@
 #include "server/store/journal.h"
 #include "server/store/keys.h"
 
+#include <pthread.h>
+
 struct store {
     const char *folder;
     struct secret secret;
     struct keys *keys;
     struct versions *versions;
     struct journal *journal;
+
+    /* Held for each step of an erasure, and by whatever must not overlap one. */
+    pthread_mutex_t erasing;
+    int64_t last_erasure; /* the number of its entry, if there has been one since the start */
+    atomic_bool unpurged; /* erased data may still be in the files */
 
     struct database *writer; /* the journal's */
     int lock;

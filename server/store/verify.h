@@ -1,7 +1,11 @@
-/* Checks a data folder's audit log and artefacts. It needs no secret and changes nothing. */
+/* Checks an audit log. It needs no secret and changes nothing. On success the chain says what was
+ * found; otherwise err names the first bad entry. */
 #pragma once
 
-#include "server/store/entries.h"
+#include "server/store/chain.h"
 
-/* On success `head` is the last entry. Otherwise err names the first bad one. */
-MUST_USE bool store_verify(const char *folder, struct head *head, struct error *err);
+/* Also holds the versions, artefacts, activations and keys to the log. A daemon may be writing. */
+MUST_USE bool verify_database(struct database *database, struct chain *chain, struct error *err);
+
+/* A file of entries as entry_write gives them. "-" is standard input. */
+MUST_USE bool verify_export(const char *path, struct chain *chain, struct error *err);
