@@ -98,7 +98,9 @@ def test_search_and_erasure_through_the_indexes(daemon):
     rare = [subject for subject in subjects if subject != "often"]
     for subject in chance.sample(rare, 20) + [rare[0], rare[-1]]:
         assert [score["subject"] for score in scores_of(api, subject)] == [subject]
-    often = "SELECT subject FROM audit WHERE part NOT NULL GROUP BY 1 ORDER BY count(*) DESC LIMIT 1"
+    often = (
+        "SELECT subject FROM audit WHERE part NOT NULL GROUP BY 1 ORDER BY count(*) DESC LIMIT 1"
+    )
     numbers = [n for n, in select(daemon, f"SELECT number FROM audit WHERE subject = ({often})")]
     assert len(numbers) == subjects.count("often")
     gone = set(traces(daemon, numbers) + pending)
@@ -107,8 +109,8 @@ def test_search_and_erasure_through_the_indexes(daemon):
 
     assert erase(api, "often").expect(200).json["scores"] == len(numbers)
     after = stored_bytes(daemon.data)
-    starts = {after[at : at + 6] for at in range(len(after))} & {trace[:6] for trace in gone}
-    assert not starts
+    starts = {trace[:6] for trace in gone}
+    assert not starts.intersection(after[at : at + 6] for at in range(len(after)))
     api = daemon.restart().api
     assert scores_of(api, "often") == [] and len(scores_of(api, rare[100])) == 1
     count = api.entry_count()

@@ -29,7 +29,9 @@ def test_a_subject_is_found_at_once_with_what_was_given(daemon):
 def test_subjects_belong_to_their_client(daemon):
     north, south = (daemon.api.new_client(name, "score") for name in ("north", "south"))
     rotated, auditor = daemon.api.new_client("north", "score"), daemon.api.new_client("a", "audit")
-    first, second = (client.score("lccm", NODULE, subject="0042")["id"] for client in (north, south))
+    first, second = (
+        client.score("lccm", NODULE, subject="0042")["id"] for client in (north, south)
+    )
     assert found(rotated, subject="0042") == found(north) == [first]
     assert found(auditor, subject="0042") == found(auditor) == [second, first]
     assert found(auditor, subject="0042", client="south") == [second]
