@@ -44,6 +44,49 @@ paths:
         4XX: {$ref: "#/components/responses/Refused"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
+  /v1/assess:
+    post:
+      operationId: assess
+      tags: [scores]
+      summary: Score one patient with every model that applies
+      description: Synthetic models never take part. Each result has its own audit entry.
+      x-roles: [score]
+      parameters:
+        - $ref: "#/components/parameters/IdempotencyKey"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/ScoreRequest"}
+      responses:
+        "200":
+          description: The results, and why each other model has none.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [results, not_scored]
+                properties:
+                  results:
+                    type: array
+                    items: {$ref: "#/components/schemas/Score"}
+                  not_scored:
+                    type: array
+                    items:
+                      type: object
+                      required: [model, version, status, missing]
+                      properties:
+                        model: {type: string}
+                        version: {type: integer}
+                        status: {enum: [not_applicable, incomplete, invalid]}
+                        reason: {type: string}
+                        missing:
+                          type: array
+                          items: {type: string}
+                        errors: {$ref: "#/components/schemas/Errors"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
   /v1/scores/search:
     post:
       operationId: searchScores

@@ -95,7 +95,7 @@ static bool report_absent(const struct trace *trace, struct patient *patient,
     struct buffer detail = {0}, sources = {0};
     size_t steps = 50;
     list_sources(trace, trace->graph->nodes[input->node].a, &steps, &sources);
-    buffer_text(&detail, "is required: ");
+    buffer_text(&detail, INPUT_REQUIRED);
     input_describe(input, &detail);
     buffer_print(&detail, ", or null if unknown%s", buffer_string(&sources));
     const bool reported = patient_refuse(patient, input->name, buffer_string(&detail), err);

@@ -55,6 +55,13 @@ bool patient_refuse(struct patient *patient, const char *name, const char *detai
     return patient_add_problem(patient, &problem, err);
 }
 
+const char *problem_absent_input(const struct problem *problem)
+{
+    const struct error *error = &problem->error;
+    const bool absent = strncmp(error->detail, INPUT_REQUIRED, strlen(INPUT_REQUIRED)) == 0;
+    return absent ? strrchr(error->field, '/') + 1 : NULL;
+}
+
 static bool refuse_unknown_name(struct patient *patient, const char *name, const json_t *vocabulary,
                                 struct error *err)
 {

@@ -54,6 +54,12 @@ MUST_USE bool patient_add_problem(struct patient *patient, const struct error *p
 MUST_USE bool patient_refuse(struct patient *patient, const char *name, const char *detail,
                              struct error *err);
 
+/* How the detail starts when the problem is that a needed input is absent. */
+#define INPUT_REQUIRED "is required: "
+
+/* The name of that input, or NULL if the problem is another. */
+const char *problem_absent_input(const struct problem *problem);
+
 /* Reads an `inputs` object. Names that are members of `vocabulary` (which may be NULL) are not
  * mistakes where the model does not use them. */
 MUST_USE bool patient_read_inputs(struct patient *patient, json_t *inputs, const json_t *vocabulary,

@@ -1,5 +1,6 @@
 #include "server/api/routes.h"
 
+#include "server/api/assess.h"
 #include "server/api/audit.h"
 #include "server/api/erasures.h"
 #include "server/api/health.h"
@@ -20,6 +21,8 @@ const struct route routes[] = {
      "score", score_repeat},
     {"POST", "/v1/scores/search", ROLE_SCORE | ROLE_AUDIT, search_post, LANE_QUICK, SMALL_JSON,
      .action = "search"},
+    {"POST", "/v1/assess", ROLE_SCORE, assess_post, LANE_QUICK, SMALL_JSON, NULL, "assess",
+     assess_repeat},
     {"GET", "/v1/scores/{id}", ROLE_SCORE | ROLE_AUDIT, score_get, .action = "read"},
 
     {"GET", "/v1/models", ROLES_READ_MODELS, models_get},

@@ -28,16 +28,20 @@ bool scoring_seal(const struct store *store, const struct scoring *scoring, stru
     return entry_seal(entry, &store->secret, scoring->patient.subject, scratch, arena, err);
 }
 
-bool scoring_run(struct request *request, struct scoring *scoring, struct error *err)
+bool scoring_record(struct request *request, const struct scoring *scoring, struct error *err)
 {
-    if (!score_patient(&scoring->patient, &scoring->result, err))
-        return false;
     struct buffer scratch = {0};
     struct entry *entry = request_add_entry(request, NULL, err);
     const bool sealed = entry && scoring_seal(request->service->store, scoring, entry, &scratch,
                                               request->arena, err);
     buffer_close(&scratch);
     return sealed;
+}
+
+bool scoring_run(struct request *request, struct scoring *scoring, struct error *err)
+{
+    return score_patient(&scoring->patient, &scoring->result, err) &&
+           scoring_record(request, scoring, err);
 }
 
 bool scoring_has_result(struct request *request, const struct scoring *scoring, struct error *err)

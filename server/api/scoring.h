@@ -19,7 +19,11 @@ MUST_USE bool scoring_seal(const struct store *store, const struct scoring *scor
                            struct entry *entry, struct buffer *scratch, struct arena *arena,
                            struct error *err);
 
-/* Scores the patient, and adds the entry to the request. */
+/* Adds the result's entry to the request. */
+MUST_USE bool scoring_record(struct request *request, const struct scoring *scoring,
+                             struct error *err);
+
+/* Scores the patient, and records the result. */
 MUST_USE bool scoring_run(struct request *request, struct scoring *scoring, struct error *err);
 
 /* True if there is a result to show. If not, the error and the request's problems say why. */

@@ -129,6 +129,19 @@ struct version *versions_by_id(struct versions *versions, int64_t id)
     return version;
 }
 
+struct version **versions_list_active(struct versions *versions, struct arena *arena,
+                                      struct error *err)
+{
+    size_t count;
+    struct version **copy;
+    pthread_mutex_lock(&versions->lock);
+    struct version **active = items(&versions->active, &count);
+    if (ARENA_NEW(arena, copy, count + 1, err) && count)
+        memcpy(copy, active, count * sizeof *copy);
+    pthread_mutex_unlock(&versions->lock);
+    return copy;
+}
+
 struct version *versions_find(struct versions *versions, const char *model, int64_t number)
 {
     size_t count;

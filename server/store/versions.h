@@ -32,6 +32,10 @@ enum { VERSION_ACTIVE = 0, VERSION_LATEST = -1 };
 /* By its number, or one of the two above. NULL if there is none. */
 struct version *versions_find(struct versions *versions, const char *model, int64_t number);
 
+/* The active version of each model, at one moment, with a NULL after them. */
+MUST_USE struct version **versions_list_active(struct versions *versions, struct arena *arena,
+                                               struct error *err);
+
 /* The compiled model, until version_release. It is compiled from `database` if need be; without
  * a database that fails with ERR_NOT_FOUND. */
 MUST_USE const struct model *version_acquire(struct versions *versions, struct version *version,
