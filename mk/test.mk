@@ -3,7 +3,11 @@
 UNIT_SOURCES := $(call sources,tests/unit)
 
 .PHONY: test-programs unit-tests api-tests
-test-programs: programs $(BUILD)/unit-tests
+test-programs: programs $(BUILD)/unit-tests $(BUILD)/faults.so
+
+$(BUILD)/faults.so: $(wildcard tests/support/faults/*.[ch])
+	@echo LINK $@
+	@$(CC) -std=c17 $(DEFINES) -O1 -g -Wall -shared -fPIC -o $@ $(filter %.c,$^)
 
 $(BUILD)/obj/tests/%.o: tests/%.c
 	@mkdir -p $(@D)

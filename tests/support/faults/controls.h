@@ -1,0 +1,19 @@
+/* Faults for the real daemon, through LD_PRELOAD. A test sets these in a file that both map
+ * (tests/support/faults/__init__.py), so the product needs no hook of its own. */
+#pragma once
+
+#include <stdatomic.h>
+
+/* Each is a 64-bit integer. The Python side reads their names and order from here. */
+struct controls {
+    atomic_llong syncs;          /* counted by the shim */
+    atomic_llong writes;         /* likewise, to the database and its log */
+    atomic_llong held_syncs;     /* likewise: those waiting now */
+    atomic_llong hold_syncs;     /* while set, a sync waits */
+    atomic_llong fail_syncs;     /* this many more fail */
+    atomic_llong disk_full;      /* while set, a write fails with ENOSPC */
+    atomic_llong kill_at_write;  /* the process dies in place of the write with this count */
+    atomic_llong clock_offset_s; /* added to the time of day */
+};
+
+extern struct controls *controls;
