@@ -224,9 +224,19 @@ static bool parse_one_number(struct parser *parser, enum op op, struct operand *
     uint32_t argument;
     if (!parse_typed(parser, ANYTHING, OPERAND_NUMBER, &argument))
         return false;
-    /* abs(x) is max(x, -x). */
-    const uint32_t second = op == OP_MAX ? build_negation(parser->builder, argument) : NODE_NONE;
-    *out = (struct operand){build_binary(parser->builder, op, argument, second)};
+    *out = (struct operand){build_unary(parser->builder, op, argument)};
+    return true;
+}
+
+/* max(x, -x, 0). The 0 tells interval arithmetic what it cannot see from the other two. */
+static bool parse_abs(struct parser *parser, enum op op, struct operand *out)
+{
+    struct builder *builder = parser->builder;
+    uint32_t x;
+    if (!parse_typed(parser, ANYTHING, OPERAND_NUMBER, &x))
+        return false;
+    const uint32_t larger = build_binary(builder, op, x, build_negation(builder, x));
+    *out = (struct operand){build_binary(builder, op, larger, build_constant(builder, 0))};
     return true;
 }
 
@@ -253,7 +263,7 @@ static const struct builtin {
     {"repeat", parse_repeat},
     {"min", parse_many_numbers, OP_MIN},
     {"max", parse_many_numbers, OP_MAX},
-    {"abs", parse_one_number, OP_MAX},
+    {"abs", parse_abs, OP_MAX},
     {"log", parse_one_number, OP_LOG},
     {"exp", parse_one_number, OP_EXP},
     {"sqrt", parse_one_number, OP_SQRT},

@@ -128,6 +128,8 @@ static struct span node_span(const struct node *node, const struct span *spans)
     }
     case OP_DIVIDE:
         return divide(a, b);
+    case OP_SQRT:
+        return span_of(sqrt(greater(a.low, 0)), sqrt(a.high));
     case OP_LESS:
         return (struct span){a.high < b.low, a.low < b.high};
     case OP_LESS_EQUAL:
