@@ -1,4 +1,4 @@
-/* The door to <charconv>, and the only C++ here: glibc has no shortest form for a double, and
+/* The door to <charconv>: glibc has no shortest form for a double, and
  * finding one with printf takes twenty times as long. */
 extern "C" {
 #include "core/base/number.h"

@@ -55,6 +55,20 @@ json_t *request_json(struct request *request, struct error *err)
     return json && request_own(request, close_json, json, err) ? json : NULL;
 }
 
+static void close_view(struct request *request, void *document)
+{
+    (void)request;
+    view_close(document);
+}
+
+bool request_view(struct request *request, struct view *root, struct error *err)
+{
+    struct body *body = &request->exchange->body;
+    const char *text = body_view(body, err);
+    void *document = text ? view_parse(text, body->size, root, err) : NULL;
+    return document && request_own(request, close_view, document, err);
+}
+
 bool request_fields(struct request *request, const struct field *fields, struct error *err)
 {
     struct place *root; /* in the arena, since the places that are read out lead back to it */

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "core/base/place.h"
+#include "core/base/view.h"
 #include "server/api/service.h"
 
 struct request;
@@ -60,6 +61,8 @@ void request_close(struct request *request);
 
 /* The body as JSON, which the request owns. */
 MUST_USE json_t *request_json(struct request *request, struct error *err);
+/* The same, faster and read-only. */
+MUST_USE bool request_view(struct request *request, struct view *root, struct error *err);
 /* The body, as an object with these fields. */
 MUST_USE bool request_fields(struct request *request, const struct field *fields,
                              struct error *err);
