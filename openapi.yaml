@@ -13,6 +13,8 @@ tags:
   - name: models
   - name: audit
   - name: keys
+  - name: inference
+    description: The Open Inference Protocol.
   - name: operations
 
 paths:
@@ -445,6 +447,141 @@ paths:
         4XX: {$ref: "#/components/responses/Refused"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
+  /v2:
+    get:
+      operationId: inferenceServer
+      tags: [inference]
+      summary: Describe the server
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/InferenceServer"}
+        4XX: {$ref: "#/components/responses/InferenceError"}
+        "503": {$ref: "#/components/responses/InferenceError"}
+
+  /v2/:
+    get:
+      operationId: inferenceServerWithSlash
+      tags: [inference]
+      summary: Describe the server
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/InferenceServer"}
+        4XX: {$ref: "#/components/responses/InferenceError"}
+        "503": {$ref: "#/components/responses/InferenceError"}
+
+  /v2/health/live:
+    get:
+      operationId: inferenceLive
+      tags: [inference]
+      summary: Whether the daemon is running
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/InferenceHealth"}
+        4XX: {$ref: "#/components/responses/InferenceError"}
+        "503": {$ref: "#/components/responses/InferenceError"}
+
+  /v2/health/ready:
+    get:
+      operationId: inferenceReady
+      tags: [inference]
+      summary: Whether the daemon can score
+      security: []
+      responses:
+        "200": {$ref: "#/components/responses/InferenceHealth"}
+        4XX: {$ref: "#/components/responses/InferenceError"}
+        "503": {$ref: "#/components/responses/InferenceError"}
+
+  /v2/models/{name}:
+    get:
+      operationId: inferenceModel
+      tags: [inference]
+      summary: List the tensors of the active version
+      x-roles: [score, audit, admin]
+      parameters:
+        - $ref: "#/components/parameters/Name"
+      responses:
+        "200": {$ref: "#/components/responses/InferenceModel"}
+        4XX: {$ref: "#/components/responses/InferenceError"}
+        "503": {$ref: "#/components/responses/InferenceError"}
+
+  /v2/models/{name}/ready:
+    get:
+      operationId: inferenceModelReady
+      tags: [inference]
+      summary: Whether the active version can score
+      x-roles: [score, audit, admin]
+      parameters:
+        - $ref: "#/components/parameters/Name"
+      responses:
+        "200": {$ref: "#/components/responses/InferenceHealth"}
+        4XX: {$ref: "#/components/responses/InferenceError"}
+        "503": {$ref: "#/components/responses/InferenceError"}
+
+  /v2/models/{name}/infer:
+    post:
+      operationId: infer
+      tags: [inference]
+      summary: Score rows with the active version
+      x-roles: [score]
+      parameters:
+        - $ref: "#/components/parameters/Name"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/InferenceRequest"}
+      responses:
+        "200": {$ref: "#/components/responses/Inference"}
+        4XX: {$ref: "#/components/responses/InferenceError"}
+        "503": {$ref: "#/components/responses/InferenceError"}
+
+  /v2/models/{name}/versions/{version}:
+    get:
+      operationId: inferenceModelVersion
+      tags: [inference]
+      summary: List the tensors of a version
+      x-roles: [score, audit, admin]
+      parameters:
+        - $ref: "#/components/parameters/Name"
+        - $ref: "#/components/parameters/VersionInPath"
+      responses:
+        "200": {$ref: "#/components/responses/InferenceModel"}
+        4XX: {$ref: "#/components/responses/InferenceError"}
+        "503": {$ref: "#/components/responses/InferenceError"}
+
+  /v2/models/{name}/versions/{version}/ready:
+    get:
+      operationId: inferenceModelVersionReady
+      tags: [inference]
+      summary: Whether a version can score
+      x-roles: [score, audit, admin]
+      parameters:
+        - $ref: "#/components/parameters/Name"
+        - $ref: "#/components/parameters/VersionInPath"
+      responses:
+        "200": {$ref: "#/components/responses/InferenceHealth"}
+        4XX: {$ref: "#/components/responses/InferenceError"}
+        "503": {$ref: "#/components/responses/InferenceError"}
+
+  /v2/models/{name}/versions/{version}/infer:
+    post:
+      operationId: inferVersion
+      tags: [inference]
+      summary: Score rows with a version
+      x-roles: [score]
+      parameters:
+        - $ref: "#/components/parameters/Name"
+        - $ref: "#/components/parameters/VersionInPath"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/InferenceRequest"}
+      responses:
+        "200": {$ref: "#/components/responses/Inference"}
+        4XX: {$ref: "#/components/responses/InferenceError"}
+        "503": {$ref: "#/components/responses/InferenceError"}
+
   /healthz:
     get:
       operationId: health
@@ -525,6 +662,51 @@ components:
       content:
         application/problem+json:
           schema: {$ref: "#/components/schemas/Problem"}
+    InferenceError:
+      description: Why the call failed.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [error]
+            properties:
+              error: {type: string}
+    InferenceServer:
+      description: The server.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [name, version, extensions]
+    InferenceHealth:
+      description: It is.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [ready]
+    InferenceModel:
+      description: The tensors that it takes and gives.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [name, versions, platform, inputs, outputs]
+            properties:
+              versions: {type: array, items: {type: string}}
+              inputs: {type: array, items: {$ref: "#/components/schemas/Tensor"}}
+              outputs: {type: array, items: {$ref: "#/components/schemas/Tensor"}}
+    Inference:
+      description: One element for each row. A row with no number has null, and `status` says why.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [model_name, model_version, id, outputs]
+            properties:
+              model_version: {type: string}
+              id: {type: string}
+              outputs: {type: array, items: {$ref: "#/components/schemas/Tensor"}}
     Ok:
       description: It is.
       content:
@@ -561,6 +743,21 @@ components:
           schema: {$ref: "#/components/schemas/Key"}
 
   schemas:
+    Tensor:
+      type: object
+      required: [name, datatype, shape]
+      properties:
+        name: {type: string}
+        datatype: {type: string}
+        shape: {type: array, items: {type: integer}}
+        data: {type: array}
+    InferenceRequest:
+      type: object
+      required: [inputs]
+      properties:
+        id: {type: string}
+        inputs: {type: array, items: {$ref: "#/components/schemas/Tensor"}}
+        outputs: {type: array, items: {type: object, required: [name]}}
     Problem:
       type: object
       description: RFC 9457.

@@ -4,6 +4,7 @@
 #include "server/api/audit.h"
 #include "server/api/erasures.h"
 #include "server/api/health.h"
+#include "server/api/inference/inference.h"
 #include "server/api/keys.h"
 #include "server/api/metrics.h"
 #include "server/api/models.h"
@@ -45,6 +46,25 @@ const struct route routes[] = {
     {"POST", "/v1/keys", ROLE_ADMIN, key_post, LANE_QUICK, SMALL_JSON, .action = "create_key"},
     {"GET", "/v1/keys/current", ROLES_ALL, current_key_get, LANE_LOOP},
     {"DELETE", "/v1/keys/{id}", ROLE_ADMIN, key_delete, .action = "revoke_key"},
+
+    {"GET", "/v2", ROLES_PUBLIC, inference_server_get, LANE_LOOP, .write_error = inference_error},
+    {"GET", "/v2/", ROLES_PUBLIC, inference_server_get, LANE_LOOP, .write_error = inference_error},
+    {"GET", "/v2/health/live", ROLES_PUBLIC, inference_live_get, LANE_LOOP,
+     .write_error = inference_error},
+    {"GET", "/v2/health/ready", ROLES_PUBLIC, inference_ready_get, LANE_LOOP,
+     .write_error = inference_error},
+    {"GET", "/v2/models/{name}", ROLES_READ_MODELS, inference_model_get,
+     .write_error = inference_error},
+    {"GET", "/v2/models/{name}/ready", ROLES_READ_MODELS, inference_model_ready_get,
+     .write_error = inference_error},
+    {"POST", "/v2/models/{name}/infer", ROLE_SCORE, inference_post, LANE_LOOP, MIB(64),
+     .action = "score", .write_error = inference_error},
+    {"GET", "/v2/models/{name}/versions/{version}", ROLES_READ_MODELS, inference_model_get,
+     .write_error = inference_error},
+    {"GET", "/v2/models/{name}/versions/{version}/ready", ROLES_READ_MODELS,
+     inference_model_ready_get, .write_error = inference_error},
+    {"POST", "/v2/models/{name}/versions/{version}/infer", ROLE_SCORE, inference_post, LANE_LOOP,
+     MIB(64), .action = "score", .write_error = inference_error},
 
     {"GET", "/healthz", ROLES_PUBLIC, health_get, LANE_LOOP},
     {"GET", "/readyz", ROLES_PUBLIC, ready_get, LANE_LOOP},
