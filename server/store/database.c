@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_STATEMENTS = 128, BUSY_TIMEOUT_MS = 5000, READER_WAIT_MS = 25 };
+enum { MAX_STATEMENTS = 128, BUSY_TIMEOUT_MS = 5000, READER_WAIT_MS = 25, PAGES_BETWEEN_WAITS = 2048 };
 
 struct database {
     sqlite3 *handle;
@@ -15,6 +15,8 @@ struct database {
     } prepared[MAX_STATEMENTS];
     size_t prepared_count;
     int64_t wal_pages;
+    int64_t held_pages;      /* its length at the last checkpoint, if readers kept that from ending */
+    int64_t waited_at_pages; /* the same, at the last one that waited for them */
     bool sync_failed;
 };
 
@@ -222,26 +224,38 @@ int64_t database_wal_pages(const struct database *database)
     return database->wal_pages;
 }
 
-bool database_checkpoint(struct database *database, struct error *err)
+int64_t database_new_wal_pages(const struct database *database)
 {
-    const int status =
-        sqlite3_wal_checkpoint_v2(database->handle, NULL, SQLITE_CHECKPOINT_PASSIVE, NULL, NULL);
-    database->wal_pages = 0;
-    return status == SQLITE_BUSY || check(database, status, err);
+    return database->wal_pages - database->held_pages;
 }
 
-/* No commit is made while it waits, so readers that work a page at a time soon let go. */
-static int checkpoint_past_readers(struct database *database, int mode)
+/* Any mode but PASSIVE waits for readers. No commit is made meanwhile, so those that work a page at
+ * a time soon let go. */
+static int checkpoint(struct database *database, int mode)
 {
+    int pages = 0, copied = 0;
     sqlite3_busy_timeout(database->handle, READER_WAIT_MS);
-    const int status = sqlite3_wal_checkpoint_v2(database->handle, NULL, mode, NULL, NULL);
+    const int status = sqlite3_wal_checkpoint_v2(database->handle, NULL, mode, &pages, &copied);
     sqlite3_busy_timeout(database->handle, BUSY_TIMEOUT_MS);
+    database->wal_pages = database->held_pages = copied < pages ? pages : 0;
+    if (mode != SQLITE_CHECKPOINT_PASSIVE || pages < database->waited_at_pages)
+        database->waited_at_pages = database->held_pages;
     return status;
+}
+
+/* The log starts again only once no reader is in it, which under steady load never happens of
+ * itself while an export or a verification runs. */
+bool database_checkpoint(struct database *database, struct error *err)
+{
+    const bool overdue = database->wal_pages - database->waited_at_pages >= PAGES_BETWEEN_WAITS;
+    const int status =
+        checkpoint(database, overdue ? SQLITE_CHECKPOINT_RESTART : SQLITE_CHECKPOINT_PASSIVE);
+    return status == SQLITE_BUSY || check(database, status, err);
 }
 
 bool database_empty_log(struct database *database, bool *emptied, struct error *err)
 {
-    const int status = checkpoint_past_readers(database, SQLITE_CHECKPOINT_TRUNCATE);
+    const int status = checkpoint(database, SQLITE_CHECKPOINT_TRUNCATE);
     *emptied = status == SQLITE_OK;
     return status == SQLITE_BUSY || check(database, status, err);
 }

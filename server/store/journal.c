@@ -108,7 +108,7 @@ static void maintain(struct journal *journal)
     if (!retries_maintain(journal->retries, journal->head.number, clock_now_ms(), &err))
         note_health(journal, &err);
     journal->figures.wal_pages = database_wal_pages(database);
-    if (database_wal_pages(database) >= CHECKPOINT_PAGES && !database_sync_failed(database) &&
+    if (database_new_wal_pages(database) >= CHECKPOINT_PAGES && !database_sync_failed(database) &&
         !database_checkpoint(database, &err))
         note_health(journal, &err);
 }
