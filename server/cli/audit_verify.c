@@ -5,6 +5,7 @@
 #include "server/store/schema.h"
 #include "server/store/verify.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -47,13 +48,6 @@ static bool read_heads(const char *path, struct heads *heads, struct chain *chai
     chain->anchor_count = heads->anchors.size / sizeof *chain->anchors;
     qsort(heads->anchors.data, chain->anchor_count, sizeof *chain->anchors, by_number);
     return true;
-}
-
-static bool verify_and_close(struct database *database, struct chain *chain, struct error *err)
-{
-    const bool verified = database && verify_database(database, chain, err);
-    database_close(database);
-    return verified;
 }
 
 static void report(const struct chain *chain, bool key_was_given)
@@ -100,12 +94,12 @@ bool command_audit_verify(int argc, char **argv, struct error *err)
     if (public_key && !hex_parse(public_key, heads.public_key, PUBLIC_KEY_BYTES))
         usage_exit(VERIFY, "--public-key must be 64 hexadecimal digits");
 
+    char database[PATH_MAX];
+    snprintf(database, sizeof database, "%s/" DATABASE_FILE, folder ? folder : "");
     struct chain chain = {0};
     const bool verified = (!head || read_heads(head, &heads, &chain, err)) &&
                           (export ? verify_export(export, &chain, err)
-                                  : verify_and_close(folder ? schema_open_reader(folder, err)
-                                                            : schema_open_file(backup, err),
-                                                     &chain, err));
+                                  : verify_file(folder ? database : backup, &chain, err));
     if (verified)
         report(&chain, public_key);
     chain_close(&chain);

@@ -27,20 +27,21 @@ static bool check_absent(const char *path, struct error *err)
            fail(err, ERR_CONFLICT, "", "%s is there already, and is never overwritten", path);
 }
 
-/* Creates `path`, which must be new. */
-static bool copy_and_verify(struct database *source, const char *path, struct head *head,
-                            struct error *err)
+static bool copy_to_new(struct database *source, const char *path, struct error *err)
 {
     const int created = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (created < 0)
         return fail_errno(err, "create", path);
     close(created);
-    struct database *copy = database_copy(source, path, err) ? schema_open_file(path, err) : NULL;
+    return database_copy(source, path, err);
+}
+
+static bool verify_copy(const char *path, struct head *head, struct error *err)
+{
     struct chain chain = {0};
-    const bool verified = copy && verify_database(copy, &chain, err);
+    const bool verified = verify_file(path, &chain, err);
     *head = chain.head;
     chain_close(&chain);
-    database_close(copy);
     return verified;
 }
 
@@ -58,8 +59,8 @@ bool backup_make(const char *folder, const char *path, struct head *head, struct
     if (!check_absent(path, err) || !join(draft, path, suffix, err))
         return false;
     struct database *source = schema_open_reader(folder, err);
-    const bool made =
-        source && copy_and_verify(source, draft, head, err) && publish(draft, path, err);
+    const bool made = source && copy_to_new(source, draft, err) && verify_copy(draft, head, err) &&
+                      publish(draft, path, err);
     database_close(source);
     unlink(draft);
     return made;
@@ -130,13 +131,15 @@ static bool erase_again(void *erasure, const char *const *ids, struct error *err
     return erasure_of_ids(erasure, ids, err);
 }
 
-static bool log_and_erase(struct restore *restore, const char *folder, const char *secret_path,
-                          struct error *err)
+/* Opening the store comes first, since it brings a backup from an older release up to date. */
+static bool prepare(struct restore *restore, const char *folder, const char *path,
+                    const char *secret_path, struct error *err)
 {
     struct erasure erasure = {store_open(folder, secret_path, err)};
     struct entry entry = entry_by(NULL, "restore", "done");
     const bool done =
-        erasure.store && journal_commit(erasure.store->journal, &(struct commit){&entry, 1}, err) &&
+        erasure.store && verify_copy(path, &restore->head, err) &&
+        journal_commit(erasure.store->journal, &(struct commit){&entry, 1}, err) &&
         (!restore->erasures || erasures_visit(restore->erasures, erase_again, &erasure, err)) &&
         erasure_purge(erasure.store, err);
     restore->erased = erasure.erased;
@@ -154,9 +157,9 @@ static bool restore_aside(struct restore *restore, struct database *backup, cons
         !join(own_secret, restore->folder, "/secret.key", err))
         return false;
     const bool restored =
-        copy_and_verify(backup, draft, &restore->head, err) &&
-        log_and_erase(restore, aside, restore->secret_path ? restore->secret_path : own_secret,
-                      err) &&
+        copy_to_new(backup, draft, err) &&
+        prepare(restore, aside, draft, restore->secret_path ? restore->secret_path : own_secret,
+                err) &&
         /* SQLite removes the log on closing, unless it could not copy it into the file. */
         (access(draft_log, F_OK) != 0 ||
          fail(err, ERR_STORAGE, "", "the restored database could not be written out")) &&
@@ -167,6 +170,18 @@ static bool restore_aside(struct restore *restore, struct database *backup, cons
     return restored;
 }
 
+/* Any other SQLite file, or an empty one, would be made into a new data set. */
+static struct database *open_backup(const char *path, struct error *err)
+{
+    struct database *backup = schema_open_file(path, err);
+    int64_t version = 0;
+    if (backup && schema_version(backup, &version, err) &&
+        (version || fail(err, ERR_INVALID, "", "%s is not an oncorisk backup", path)))
+        return backup;
+    database_close(backup);
+    return NULL;
+}
+
 bool backup_restore(struct restore *restore, struct error *err)
 {
     char path[PATH_MAX], old_log[PATH_MAX], aside[PATH_MAX];
@@ -174,7 +189,7 @@ bool backup_restore(struct restore *restore, struct error *err)
         !join(aside, restore->folder, "/restoring.XXXXXX", err) || !check_absent(path, err) ||
         !check_absent(old_log, err))
         return false;
-    struct database *backup = schema_open_file(restore->backup, err);
+    struct database *backup = open_backup(restore->backup, err);
     if (!backup)
         return false;
     const bool folder_is_new = mkdir(restore->folder, 0700) == 0;

@@ -5,7 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_STATEMENTS = 128, BUSY_TIMEOUT_MS = 5000, READER_WAIT_MS = 25, PAGES_BETWEEN_WAITS = 2048 };
+enum {
+    MAX_STATEMENTS = 128,
+    BUSY_TIMEOUT_MS = 5000,
+    READER_WAIT_MS = 25,
+    PAGES_BETWEEN_WAITS = 2048
+};
 
 struct database {
     sqlite3 *handle;
@@ -15,7 +20,7 @@ struct database {
     } prepared[MAX_STATEMENTS];
     size_t prepared_count;
     int64_t wal_pages;
-    int64_t held_pages;      /* its length at the last checkpoint, if readers kept that from ending */
+    int64_t held_pages; /* its length at the last checkpoint, if readers kept that from ending */
     int64_t waited_at_pages; /* the same, at the last one that waited for them */
     bool sync_failed;
 };

@@ -67,7 +67,8 @@ void database_roll_back(struct database *database);
 int64_t database_wal_pages(const struct database *database);
 /* Those of them that came after the last checkpoint. */
 int64_t database_new_wal_pages(const struct database *database);
-/* Copies the log into the file as far as readers allow. Once it is long, it waits a moment for them. */
+/* Copies the log into the file as far as readers allow. Once it is long, it waits a moment for
+ * them. */
 MUST_USE bool database_checkpoint(struct database *database, struct error *err);
 
 /* Copies all of it and cuts it to nothing, unless a reader holds on for more than a moment. */

@@ -1,6 +1,7 @@
 #include "server/store/verify.h"
 
 #include "server/store/keys.h"
+#include "server/store/schema.h"
 
 /* The tables as they stood at entry `last`, and how much of each the log has accounted for. */
 struct verifying {
@@ -158,7 +159,7 @@ static bool check_erasures(struct database *database, struct chain *chain, struc
     return covered;
 }
 
-bool verify_database(struct database *database, struct chain *chain, struct error *err)
+static bool verify_database(struct database *database, struct chain *chain, struct error *err)
 {
     struct verifying verifying = {database, chain};
     chain->current = true;
@@ -168,5 +169,13 @@ bool verify_database(struct database *database, struct chain *chain, struct erro
                           chain_check_end(chain, err) && check_nothing_unlogged(&verifying, err) &&
                           check_erasures(database, chain, err);
     close_tables(&verifying);
+    return verified;
+}
+
+bool verify_file(const char *path, struct chain *chain, struct error *err)
+{
+    struct database *database = schema_open_file(path, err);
+    const bool verified = database && verify_database(database, chain, err);
+    database_close(database);
     return verified;
 }

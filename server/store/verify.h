@@ -4,8 +4,9 @@
 
 #include "server/store/chain.h"
 
-/* Also holds the versions, artefacts, activations and keys to the log. A daemon may be writing. */
-MUST_USE bool verify_database(struct database *database, struct chain *chain, struct error *err);
+/* A database, which a daemon may be writing. Its versions, artefacts, activations, withdrawals and
+ * keys are held to the log too. */
+MUST_USE bool verify_file(const char *path, struct chain *chain, struct error *err);
 
 /* A file of entries as entry_write gives them. "-" is standard input. */
 MUST_USE bool verify_export(const char *path, struct chain *chain, struct error *err);

@@ -87,7 +87,9 @@ def test_the_write_ahead_log_stays_bounded_beside_a_reader_that_is_always_behind
         reader = pool.submit(read_in_pages)
         try:
             for version in range(40):
-                daemon.api.upload(constant("large", version) | {"about": {"notes": "x" * 10**6}}).expect(201)
+                daemon.api.upload(
+                    constant("large", version) | {"about": {"notes": "x" * 10**6}}
+                ).expect(201)
         finally:
             stop.set()
     reader.result()
@@ -138,10 +140,16 @@ def test_nothing_is_overwritten_or_left_half_made(daemon, tmp_path):
         (["restore", backup, "--data", daemon.data, "--no-erasures"], "never overwritten"),
         (["restore", backup, "--data", new, *right], "--no-erasures"),
         (["restore", backup, "--data", new, "--no-erasures"], "is missing"),
-        (["restore", backup, "--data", new, "--no-erasures", "--secret-file", secret], "not the secret"),
+        (
+            ["restore", backup, "--data", new, "--no-erasures", "--secret-file", secret],
+            "not the secret",
+        ),
         (["restore", backup, "--data", new, *right, "--erasures", secret], "not a JSON object"),
         (["restore", secret, "--data", new, *right, "--no-erasures"], "not a database"),
-        (["restore", tmp_path / "empty.db", "--data", new, *right, "--no-erasures"], "not an oncorisk"),
+        (
+            ["restore", tmp_path / "empty.db", "--data", new, *right, "--no-erasures"],
+            "not an oncorisk",
+        ),
         (["restore", tmp_path / "edited.db", "--data", new, *right, "--no-erasures"], "entry 2 "),
     ]:
         done = oncorisk(*arguments, status=None)
@@ -149,7 +157,9 @@ def test_nothing_is_overwritten_or_left_half_made(daemon, tmp_path):
 
 
 @pytest.mark.parametrize("crashed", [False, True])
-@pytest.mark.parametrize("fault", ["is missing", "is not the secret", "64 hexadecimal", "newer release"])
+@pytest.mark.parametrize(
+    "fault", ["is missing", "is not the secret", "64 hexadecimal", "newer release"]
+)
 def test_a_start_that_is_refused_changes_nothing(tmp_path, fault, crashed):
     daemon = Daemon(tmp_path).start()
     daemon.kill() if crashed else daemon.stop()

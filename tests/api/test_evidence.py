@@ -128,7 +128,9 @@ def test_a_moved_or_missing_row_or_byte_is_named(log, tmp_path, sql):
 def test_an_erasure_that_was_not_logged_is_named(log, tmp_path):
     digest = json.loads(log.export.splitlines()[log.score - 1])["digest"]
     blank = f"subject = NULL, retry = NULL, part = NULL, digest = x'{digest}'"
-    both_name(log.score, edited(log, tmp_path, f"UPDATE audit SET {blank} WHERE number = {log.score}"))
+    both_name(
+        log.score, edited(log, tmp_path, f"UPDATE audit SET {blank} WHERE number = {log.score}")
+    )
 
 
 def test_erased_data_that_was_put_back_is_named(daemon, tmp_path):
@@ -169,7 +171,9 @@ def test_an_altered_model_is_named_and_not_served(log, tmp_path):
         "UPDATE artefacts SET bytes = CAST(replace(CAST(bytes AS TEXT), '0.05', '0.06') AS BLOB)"
         " WHERE version = (SELECT id FROM versions WHERE model = 'small')",
     )
-    both_name(next(e["number"] for e in second.read_export(log.export) if e.get("model") == "small"), data)
+    both_name(
+        next(e["number"] for e in second.read_export(log.export) if e.get("model") == "small"), data
+    )
     daemon = Daemon(tmp_path).start()
     try:
         daemon.api.try_score("small", {"copd": True, "bmi": 30}).expect(503)
@@ -187,11 +191,15 @@ def test_an_edited_export_is_named(log):
         lines[log.score - 1] = json.dumps(entry | edit)
         assert f"entry {log.score} " in verify("--export", "-", stdin="\n".join(lines), status=1)
     lines[log.score - 1] = json.dumps(entry | {"approved": True})
-    assert f"object {log.score}: /approved" in verify("--export", "-", stdin="\n".join(lines), status=1)
+    assert f"object {log.score}: /approved" in verify(
+        "--export", "-", stdin="\n".join(lines), status=1
+    )
 
 
 def test_an_export_is_read_as_people_save_it(log):
-    assert "chain correctly" in verify("--export", "-", stdin="\ufeff" + log.export.replace("\n", "\r\n\r\n"))
+    assert "chain correctly" in verify(
+        "--export", "-", stdin="\ufeff" + log.export.replace("\n", "\r\n\r\n")
+    )
     assert "cut short" in verify("--export", "-", stdin=log.export[:-9], status=1)
     assert "holds no entries" in verify("--export", "-", stdin="", status=1)
     # The head was taken after the export's own entry.
@@ -221,7 +229,9 @@ def test_a_tail_that_was_cut_and_grown_again_fails(log, tmp_path):
         newer = daemon.command("audit", "head").stdout
     both_name(log.last, data, log)
     heads = newer + json.dumps(log.early_head) + json.dumps(log.head)
-    assert "differs from the signed head" in verify("--data", data, "--head", "-", stdin=heads, status=1)
+    assert "differs from the signed head" in verify(
+        "--data", data, "--head", "-", stdin=heads, status=1
+    )
 
 
 def test_a_dropped_write_ahead_log_fails(daemon):
@@ -264,14 +274,20 @@ def test_the_head_is_posted_on_a_timer_and_a_refusal_is_logged(tmp_path):
             count, heads = daemon.api.entry_count(), [received.get(timeout=60)]
             wait_until(lambda: heads.append(received.get(timeout=60)) or f":{count}," in heads[-1])
         server.shutdown()
-    assert f"1 to {count} match" in verify("--data", daemon.data, "--head", "-", stdin="".join(heads))
+    assert f"1 to {count} match" in verify(
+        "--data", daemon.data, "--head", "-", stdin="".join(heads)
+    )
     assert [line["event"] for line in daemon.log()].count("head_not_posted") == 1
 
 
 def test_the_shell_refuses_accidents(log, tmp_path):
     shutil.copy(log.data / "oncorisk.db", tmp_path)
     database = sqlite3.connect(tmp_path / "oncorisk.db")
-    for sql in ("DELETE FROM audit", "UPDATE audit SET time = 0", "REPLACE INTO audit SELECT * FROM audit"):
+    for sql in (
+        "DELETE FROM audit",
+        "UPDATE audit SET time = 0",
+        "REPLACE INTO audit SELECT * FROM audit",
+    ):
         with pytest.raises(sqlite3.IntegrityError):
             database.execute(sql)
     database.close()
