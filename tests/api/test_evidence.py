@@ -1,10 +1,13 @@
 """Edited history, cut tails and signed heads."""
+import ctypes
+import hashlib
 import http.server
 import json
 import os
 import queue
 import shutil
 import sqlite3
+import struct
 import threading
 from types import SimpleNamespace
 
@@ -13,7 +16,7 @@ import pytest
 from tests.support import second_verifier as second
 from tests.support.artefacts import NODULE, small_logistic
 from tests.support.programs import Daemon, oncorisk, wait_until
-from tests.support.records import tampering
+from tests.support.records import select, tampering
 
 SCORES = 40
 
@@ -75,6 +78,45 @@ def test_both_verifiers_accept_the_log_and_its_export(log):
     report = verify("--export", "-", "--head", log.folder / "early.json", stdin=log.export)
     assert "1 are erased" in report and f"The {SCORES} after it are unanchored" in report
     assert second.first_bad_entry(second.read_export(log.export), log.early_head) is None
+
+
+def test_a_record_can_be_read_from_the_manual_alone(daemon):
+    inputs = {"copd": True, "bmi": 27.5}
+    daemon.api.publish(small_logistic())
+    score = daemon.api.score("small", inputs, {"Idempotency-Key": "once"}, subject="0042")
+    ((subject, retry, part),) = select(
+        daemon, "SELECT subject, retry, part FROM audit WHERE part NOT NULL"
+    )
+    secret = bytes.fromhex((daemon.data / "secret.key").read_text())
+    cipher, lookup = (
+        hashlib.blake2b(digest_size=32, key=secret, salt=bytes([id]), person=b"oncorisk").digest()
+        for id in (1, 2)
+    )
+
+    def keyed(message):
+        return hashlib.blake2b(lookup + message, digest_size=16).digest()
+
+    assert subject == keyed(b"subject\0admin\0" + b"0042")
+    body = json.dumps({"inputs": inputs, "subject": "0042"}).encode()
+    first = keyed(b"retry\0admin\0once")
+    assert retry == first + keyed(first + b"/v1/models/small/score\0\0" + body)
+
+    plain, size = ctypes.create_string_buffer(len(part) - 33), ctypes.c_ulonglong
+    decrypt = ctypes.CDLL("libsodium.so").crypto_aead_xchacha20poly1305_ietf_decrypt
+    nonce = part[1:17] + bytes(8)
+    assert (
+        decrypt(plain, None, None, part[17:], size(len(part) - 17), None, size(0), nonce, cipher)
+        == 0
+    )
+    release = oncorisk("--version").stdout.split()[1]
+    assert part[0] == 1 and plain.raw == b"".join(
+        [
+            *map(second.string, ["0042", None, release]),
+            bytes([0b0101, 2, 0]) + struct.pack("<d", 27.5),  # both given; true; a fraction
+            bytes([0, 0, 1, 0]) + struct.pack("<d", score["outputs"]["probability"]),
+            bytes([2, 0, 0]),  # the second band; nothing to ask; no warnings
+        ]
+    )
 
 
 def altered(value, column):
