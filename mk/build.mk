@@ -12,7 +12,6 @@ LINK = $(CC) $(CODEGEN) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed,--gc-sections,-z,re
 # Only the number conversions come from the C++ library, so they are linked in statically.
 CORE_LIBS := -ljansson -lsimdjson -lsodium -lcsv -lhts -lzip -lz -l:libstdc++.a -lm
 SERVER_LIBS := -lmicrohttpd -lsqlite3 -lcurl -lcjose
-TRAIN_LIBS := -llapacke -lopenblas
 
 sources = $(sort $(shell find $(1) -name '*.c' -o -name '*.cpp'))
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(1)))
@@ -43,7 +42,7 @@ $(BUILD)/oncoriskd: $(call objects,server/main.c) $(LIBRARIES)
 
 $(BUILD)/oncorisk: $(call objects,$(COMMAND_SOURCES)) $(LIBRARIES)
 	@echo LINK $@
-	@$(LINK) -o $@ $^ $(SERVER_LIBS) $(TRAIN_LIBS) $(CORE_LIBS)
+	@$(LINK) -o $@ $^ $(SERVER_LIBS) $(CORE_LIBS)
 
 $(BUILD)/liboncorisk.a: $(call objects,$(CORE_SOURCES)) $(CORE_TABLES:%=$(BUILD)/embed/%.o)
 $(BUILD)/libserver.a: $(call objects,$(SERVER_SOURCES)) $(SERVER_TABLES:%=$(BUILD)/embed/%.o)

@@ -17,7 +17,7 @@ $(BUILD)/obj/tests/%.o: tests/%.c
 # Criterion finds tests in sections that nothing refers to, so none may be collected.
 $(BUILD)/unit-tests: $(call objects,$(UNIT_SOURCES)) $(LIBRARIES)
 	@echo LINK $@
-	@$(LINK) -Wl,--no-gc-sections -o $@ $^ -lcriterion $(SERVER_LIBS) $(TRAIN_LIBS) $(CORE_LIBS)
+	@$(LINK) -Wl,--no-gc-sections -o $@ $^ -lcriterion $(SERVER_LIBS) $(CORE_LIBS)
 
 unit-tests: $(BUILD)/unit-tests
 	$(BUILD)/unit-tests --jobs $(JOBS) $(if $(ONLY),--filter '$(ONLY)')
