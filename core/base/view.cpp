@@ -140,6 +140,12 @@ bool view_is_true(struct view value)
     return get(value, truth) && truth;
 }
 
+size_t view_member_count(struct view object)
+{
+    dom::object members;
+    return get(object, members) ? members.size() : 0;
+}
+
 struct view view_member(struct view object, const char *key)
 {
     dom::object members;

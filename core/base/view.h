@@ -34,6 +34,7 @@ const char *view_text(struct view value); /* or NULL */
 double view_number(struct view value);    /* or NaN */
 bool view_is_true(struct view value);
 
+size_t view_member_count(struct view object);
 struct view view_member(struct view object, const char *key);
 const char *view_member_text(struct view object, const char *key);
 bool view_member_is(struct view object, const char *key, const char *text);

@@ -217,6 +217,23 @@ static bool finish(struct search *search, struct error *err)
     return record_search(search, err);
 }
 
+/* Far quicker than reading the entries. The clock may have been set back, so every time is checked.
+ */
+static bool consider_if_in_time(struct search *search, int64_t first, int64_t last,
+                                struct error *err)
+{
+    struct database *database = request_database(search->request, err);
+    int64_t any;
+    return database &&
+           database_integer(
+               database,
+               "SELECT 1 FROM audit WHERE number BETWEEN ? AND ? AND time >= ? AND time < ?",
+               SQL_VALUES(sql_integer(last), sql_integer(first), sql_integer(search->from_ms),
+                          sql_integer(search->to_ms)),
+               &any, err) &&
+           (!any || consider_range(search, first, last, err));
+}
+
 static bool scan(struct request *request, struct error *err)
 {
     struct search *search = request->state;
@@ -224,7 +241,7 @@ static bool scan(struct request *request, struct error *err)
         if (scans == QUICK_SCANS && request->lane != LANE_SLOW)
             return request_continue(request, LANE_SLOW, scan);
         const int64_t last = search->below > SCAN_ENTRIES ? search->below - SCAN_ENTRIES : 1;
-        if (!consider_range(search, search->below - 1, last, err))
+        if (!consider_if_in_time(search, search->below - 1, last, err))
             return false;
         search->below = last;
     }

@@ -1,41 +1,72 @@
+/* Every member of a line is either hashed or checked, and no other is allowed, so nothing that a
+ * reader of the export sees can have been edited. */
 #include "core/base/text.h"
 #include "server/program/clock.h"
 #include "server/program/objects.h"
 #include "server/store/verify.h"
 
-/* Every member is either hashed or checked, so that nothing a reader sees can have been edited. */
-static bool add_line(void *context, const struct place *object, struct error *err)
+#include <math.h>
+
+struct line {
+    struct view object;
+    size_t members_read; /* those of the right type */
+};
+
+static const char *take_text(struct line *line, const char *name)
+{
+    const char *text = view_member_text(line->object, name);
+    line->members_read += text != NULL;
+    return text;
+}
+
+static int64_t take_integer(struct line *line, const char *name)
+{
+    const double number = view_number(view_member(line->object, name));
+    const bool whole = number >= 1 && number < 0x1p53 && number == floor(number);
+    line->members_read += whole;
+    return whole ? (int64_t)number : 0;
+}
+
+static bool take_hash(struct line *line, const char *name, unsigned char hash[ENTRY_HASH_BYTES])
+{
+    const char *text = view_member_text(line->object, name);
+    const bool taken = text && hex_parse(text, hash, ENTRY_HASH_BYTES);
+    line->members_read += taken;
+    return taken;
+}
+
+static bool read_entry(struct line *line, struct entry *entry, struct version_name *version)
+{
+    entry->number = take_integer(line, "number");
+    entry->format = take_integer(line, "format");
+    entry->client = take_text(line, "client");
+    entry->key = take_integer(line, "key");
+    entry->action = take_text(line, "action");
+    entry->status = take_text(line, "status");
+    entry->detail = take_text(line, "detail");
+    if ((version->model = take_text(line, "model")) && take_hash(line, "sha256", version->sha256)) {
+        version->number = take_integer(line, "version");
+        entry->version = version;
+    }
+    entry->has_digest = take_hash(line, "digest", entry->digest);
+    entry->erased = entry->has_digest && view_is_true(view_member(line->object, "erased"));
+    line->members_read += entry->erased;
+    const char *time = take_text(line, "time");
+    return entry->action && entry->status && !version->model == !entry->version && time &&
+           time_parse(time, &entry->time_ms) && take_hash(line, "hash", entry->hash);
+}
+
+static bool add_line(void *context, struct view object, struct error *err)
 {
     struct chain *chain = context;
+    struct line line = {object};
     struct entry entry = {0};
     struct version_name version = {0};
-    const char *id = "", *time = "", *sha256 = NULL, *digest = NULL, *hash = "";
-    const struct field fields[] = {
-        {"number", FIELD_INTEGER, &entry.number, true},
-        {"id", FIELD_TEXT, &id, true},
-        {"format", FIELD_INTEGER, &entry.format, true},
-        {"time", FIELD_TEXT, &time, true},
-        {"client", FIELD_TEXT, &entry.client},
-        {"key", FIELD_INTEGER, &entry.key},
-        {"action", FIELD_TEXT, &entry.action, true},
-        {"status", FIELD_TEXT, &entry.status, true},
-        {"model", FIELD_TEXT, &version.model},
-        {"version", FIELD_INTEGER, &version.number},
-        {"sha256", FIELD_TEXT, &sha256},
-        {"detail", FIELD_TEXT, &entry.detail},
-        {"digest", FIELD_TEXT, &digest},
-        {"erased", FIELD_BOOL, &entry.erased},
-        {"hash", FIELD_TEXT, &hash, true},
-        {0},
-    };
-    if (!place_read_fields(object, fields, err))
-        return false;
-    entry.version = version.model || version.number || sha256 ? &version : NULL;
-    entry.has_digest = digest;
-    if (!time_parse(time, &entry.time_ms) || !hex_parse(hash, entry.hash, sizeof entry.hash) ||
-        (entry.version && !(sha256 && hex_parse(sha256, version.sha256, sizeof version.sha256))) ||
-        (digest ? !hex_parse(digest, entry.digest, sizeof entry.digest) : entry.erased))
-        return fail_entry(err, chain->head.number + 1, "is damaged");
+    const char *id = take_text(&line, "id");
+    if (!id || !read_entry(&line, &entry, &version) ||
+        line.members_read != view_member_count(object))
+        return fail_entry(err, chain->head.number + 1,
+                          "has a member that is missing, unknown or malformed");
     char its_id[ENTRY_ID_BYTES];
     entry_id(&entry, its_id);
     return chain_add(chain, &entry, err) &&
@@ -44,7 +75,7 @@ static bool add_line(void *context, const struct place *object, struct error *er
 
 bool verify_export(const char *path, struct chain *chain, struct error *err)
 {
-    return objects_visit(path, add_line, chain, err) && chain_check_end(chain, err) &&
+    return objects_visit_lines(path, add_line, chain, err) && chain_check_end(chain, err) &&
            (chain->head.number || fail(err, ERR_INVALID, "", "%s holds no entries", path)) &&
            chain_check_erasures(chain, chain->head.number, err);
 }

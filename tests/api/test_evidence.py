@@ -229,13 +229,10 @@ def test_an_edited_export_is_named(log):
     entry = json.loads(lines[log.score - 1])
     edits = [{name: value + 1} for name, value in entry.items() if isinstance(value, int)]
     edits += [{name: "0" * 64} for name, value in entry.items() if isinstance(value, str)]
-    for edit in edits + [{"time": "2020-01-01T00:00:00.000Z"}, {"erased": True}, {"detail": ""}]:
+    edits += [{"time": "2020-01-01T00:00:00.000Z"}, {"erased": True}, {"detail": ""}, {"key": 1.5}]
+    for edit in edits + [{"approved": True}]:
         lines[log.score - 1] = json.dumps(entry | edit)
         assert f"entry {log.score} " in verify("--export", "-", stdin="\n".join(lines), status=1)
-    lines[log.score - 1] = json.dumps(entry | {"approved": True})
-    assert f"object {log.score}: /approved" in verify(
-        "--export", "-", stdin="\n".join(lines), status=1
-    )
 
 
 def test_an_export_is_read_as_people_save_it(log):

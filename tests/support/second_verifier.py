@@ -1,4 +1,4 @@
-"""A verifier that shares no code with ours: it follows docs/audit-log.md, and so tests that page."""
+"""A verifier that shares no code with ours. It follows docs/audit-log.md, and so tests that."""
 import datetime
 import hashlib
 import json
