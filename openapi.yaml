@@ -151,6 +151,24 @@ paths:
         4XX: {$ref: "#/components/responses/Refused"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
+  /v1/scores/{id}/replay:
+    post:
+      operationId: replayScore
+      tags: [scores]
+      summary: Compute a past result again, on its own version
+      description: It works on a withdrawn version too. It is audited, and adds no result.
+      x-roles: [score, audit]
+      parameters:
+        - $ref: "#/components/parameters/ScoreId"
+      responses:
+        "200":
+          description: Both results.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Replay"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
   /v1/models:
     get:
       operationId: listModels
@@ -219,16 +237,50 @@ paths:
       summary: Upload an artefact
       description: It must pass its own checks. Uploading never activates.
       x-roles: [admin]
+      parameters:
+        - $ref: "#/components/parameters/DryRun"
       requestBody:
         required: true
         content:
           application/json:
             schema: {$ref: "#/components/schemas/Artefact"}
       responses:
-        "200": {$ref: "#/components/responses/Version"}
+        "200": {$ref: "#/components/responses/NotAdded"}
         "201": {$ref: "#/components/responses/Version"}
         4XX: {$ref: "#/components/responses/Refused"}
         "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/models/{name}/versions/fetch:
+    post:
+      operationId: fetchVersion
+      tags: [models]
+      summary: Upload an artefact by its URL
+      description: Only from the daemon's `--fetch-hosts`. Redirects are not followed.
+      x-roles: [admin]
+      parameters:
+        - $ref: "#/components/parameters/Name"
+        - $ref: "#/components/parameters/DryRun"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [url, sha256]
+              additionalProperties: false
+              properties:
+                url: {type: string}
+                sha256: {$ref: "#/components/schemas/Hash"}
+      responses:
+        "200": {$ref: "#/components/responses/NotAdded"}
+        "201": {$ref: "#/components/responses/Version"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+        "502":
+          description: The host failed, redirected, or went past the limit of time or size.
+          content:
+            application/problem+json:
+              schema: {$ref: "#/components/schemas/Problem"}
 
   /v1/models/{name}/versions/{version}/artefact:
     get:
@@ -248,7 +300,126 @@ paths:
         4XX: {$ref: "#/components/responses/Refused"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
+  /v1/models/{name}/versions/{version}/difference:
+    get:
+      operationId: getDifference
+      tags: [models]
+      summary: List what a version changes
+      x-roles: [audit, admin]
+      parameters:
+        - $ref: "#/components/parameters/Name"
+        - $ref: "#/components/parameters/VersionInPath"
+        - $ref: "#/components/parameters/From"
+      responses:
+        "200":
+          description: The changes.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Difference"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/models/{name}/versions/{version}/impact:
+    post:
+      operationId: reportImpact
+      tags: [models]
+      summary: Sum up what this version would make of another's stored results
+      description: It names no patient, and is audited.
+      x-roles: [audit, admin]
+      parameters:
+        - $ref: "#/components/parameters/Name"
+        - $ref: "#/components/parameters/VersionInPath"
+        - $ref: "#/components/parameters/From"
+      responses:
+        "200":
+          description: The report.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Impact"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/models/{name}/versions/{version}/withdraw:
+    post:
+      operationId: withdrawVersion
+      tags: [models]
+      summary: Stop a version from scoring, for good
+      description: Its results stay readable and are marked. A second call changes nothing.
+      x-roles: [admin]
+      parameters:
+        - $ref: "#/components/parameters/Name"
+        - $ref: "#/components/parameters/VersionInPath"
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [reason]
+              additionalProperties: false
+              properties:
+                reason:
+                  type: string
+                  minLength: 1
+                  maxLength: 500
+                  description: Stored in the clear and shown to callers.
+                breaking:
+                  type: boolean
+                  description: Needed for the active version, since the model then scores nobody.
+      responses:
+        "200": {$ref: "#/components/responses/Version"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/models/{name}/versions/{version}/recall:
+    post:
+      operationId: recallSubjects
+      tags: [models]
+      summary: List this version's results that differ under its replacement
+      description: Those that cannot be replayed are listed too. The call is audited.
+      x-roles: [audit]
+      parameters:
+        - $ref: "#/components/parameters/Name"
+        - $ref: "#/components/parameters/VersionInPath"
+        - name: to
+          in: query
+          description: The replacement, if not the active version.
+          schema: {type: integer, minimum: 1}
+      responses:
+        "200":
+          description: The whole list, with the impact report.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Recall"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
   /v1/models/{name}/active:
+    get:
+      operationId: getActiveVersion
+      tags: [models]
+      summary: Say which version is active
+      x-roles: [score, audit, admin]
+      parameters:
+        - $ref: "#/components/parameters/Name"
+      responses:
+        "200":
+          description: The active version, and the one that a roll-back would go to.
+          headers:
+            ETag:
+              description: The active version's number in quotes, or `"0"` for none.
+              schema: {type: string}
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [model, version, previous]
+                properties:
+                  model: {type: string}
+                  version: {type: [integer, "null"]}
+                  previous: {type: [integer, "null"]}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
     put:
       operationId: activateVersion
       tags: [models]
@@ -256,6 +427,11 @@ paths:
       x-roles: [admin]
       parameters:
         - $ref: "#/components/parameters/Name"
+        - $ref: "#/components/parameters/DryRun"
+        - name: If-Match
+          in: header
+          description: The ETag of the version to replace. If another is active, the reply is 412.
+          schema: {type: string}
       requestBody:
         required: true
         content:
@@ -643,6 +819,16 @@ components:
       in: query
       description: In place of the active one. Only an admin may name one that has never been active.
       schema: {type: integer, minimum: 1}
+    From:
+      name: from
+      in: query
+      description: The version to compare with, if not the one that is or was last active.
+      schema: {type: integer, minimum: 1}
+    DryRun:
+      name: dry_run
+      in: query
+      description: Makes every check, and changes nothing.
+      schema: {type: boolean}
     IdempotencyKey:
       name: Idempotency-Key
       in: header
@@ -736,6 +922,14 @@ components:
               erased: {type: integer, description: How many entries were erased.}
               scores: {type: integer, description: How many of those were a model's results.}
               purged: {type: boolean, description: Whether no copy is left in the files.}
+    NotAdded:
+      description: The version that already has these bytes, or the outcome of a dry run.
+      content:
+        application/json:
+          schema:
+            oneOf:
+              - $ref: "#/components/schemas/Version"
+              - $ref: "#/components/schemas/DryRun"
     Key:
       description: The key.
       content:
@@ -822,6 +1016,7 @@ components:
         user: {type: string}
         model: {type: string}
         version: {type: integer}
+        withdrawn: {$ref: "#/components/schemas/Withdrawal"}
         sha256: {$ref: "#/components/schemas/Hash"}
         evidence: {$ref: "#/components/schemas/Evidence"}
         status: {enum: [scored, estimated, bounded, not_applicable, invalid]}
@@ -910,6 +1105,7 @@ components:
         bands: {type: object}
         version: {type: integer}
         active: {type: boolean}
+        withdrawn: {$ref: "#/components/schemas/Withdrawal"}
         offered_version:
           type: integer
           description: A newer version that came with a release and awaits an admin.
@@ -934,6 +1130,135 @@ components:
         uploaded_by:
           type: [integer, "null"]
           description: A key's id, or null if it came with a release.
+        withdrawn: {$ref: "#/components/schemas/Withdrawal"}
+    Withdrawal:
+      type: object
+      description: Present only if the version is withdrawn.
+      required: [at, reason]
+      properties:
+        at: {$ref: "#/components/schemas/Time"}
+        reason: {type: string}
+    Changes:
+      type: object
+      properties:
+        model: {type: string}
+        version: {type: integer}
+        from: {type: integer}
+        breaking:
+          type: [string, "null"]
+          description: The first reason why callers would break, if there is one.
+        change_count: {type: integer}
+        changes:
+          type: array
+          maxItems: 1000
+          items:
+            type: object
+            required: [path, change]
+            properties:
+              path: {type: string, examples: [terms.vessel_count.weight]}
+              change: {enum: [added, removed, changed]}
+              before: {description: "Left out above 2,000 bytes."}
+              after: {description: "Left out above 2,000 bytes."}
+    Difference:
+      $ref: "#/components/schemas/Changes"
+      required: [model, version, from, breaking, changes, change_count]
+    DryRun:
+      $ref: "#/components/schemas/Changes"
+      required: [dry_run, model, version, sha256, new]
+      properties:
+        dry_run: {const: true}
+        sha256: {$ref: "#/components/schemas/Hash"}
+        new: {type: boolean, description: False if a version already has these bytes.}
+    Impact:
+      type: object
+      required:
+        [model, from, to, last_entry, results, replayed, changed, not_replayed, erased, obstacles,
+         shifts, bands]
+      properties:
+        model: {type: string}
+        from: {type: integer}
+        to: {type: integer}
+        last_entry: {type: integer, description: The last audit entry that was looked at.}
+        results: {type: integer, description: "`replayed` plus `not_replayed`."}
+        replayed: {type: integer}
+        changed:
+          type: integer
+          description: Results with another band or, from a version without bands, other outputs.
+        not_replayed: {type: integer}
+        erased: {type: integer, description: "Among `not_replayed`."}
+        obstacles:
+          type: array
+          description: Results that were not replayed, by the first input missing or refused.
+          items:
+            type: object
+            required: [input, count]
+            properties:
+              input: {type: string}
+              count: {type: integer}
+        shifts:
+          type: array
+          description: New minus stored, for each output, over the results that have both.
+          items:
+            type: object
+            required: [output, compared, rose, fell, mean, min, max]
+            properties:
+              output: {type: string}
+              compared: {type: integer}
+              rose: {type: integer}
+              fell: {type: integer}
+              mean: {type: number}
+              min: {type: number}
+              max: {type: number}
+        bands:
+          type: array
+          description: Each cell that is not empty. A side is a band, null or `not_applicable`.
+          items:
+            type: object
+            required: [before, after, count]
+            properties:
+              before: {type: [string, "null"]}
+              after: {type: [string, "null"]}
+              count: {type: integer}
+    Verdict:
+      type: object
+      required: [status, band, value]
+      properties:
+        status: {enum: [scored, estimated, bounded, not_applicable]}
+        band: {type: [string, "null"]}
+        value: {type: [number, "null"], description: The primary output.}
+    Recall:
+      $ref: "#/components/schemas/Impact"
+      required: [subjects]
+      properties:
+        withdrawn: {$ref: "#/components/schemas/Withdrawal"}
+        subjects:
+          type: array
+          description: One for each result, oldest first.
+          items:
+            type: object
+            required: [id, scored_at, client, subject, why]
+            properties:
+              id: {type: string}
+              scored_at: {$ref: "#/components/schemas/Time"}
+              client: {type: string}
+              subject: {type: [string, "null"]}
+              user: {type: string}
+              why: {enum: [band, outputs, not_replayed, erased]}
+              before: {$ref: "#/components/schemas/Verdict"}
+              after: {$ref: "#/components/schemas/Verdict"}
+              input: {type: string, description: The first that is missing or refused.}
+    Replay:
+      type: object
+      required: [identical, original, replayed]
+      properties:
+        identical:
+          type: boolean
+          description: Status, outputs, bounds, band, `ask` and warning codes, bit for bit.
+        original: {$ref: "#/components/schemas/Result"}
+        replayed:
+          type: object
+          description: The same members from `sha256` on.
+          required: [status, outputs, band]
 
     AuditEntry:
       type: object

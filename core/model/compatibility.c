@@ -9,13 +9,20 @@ static bool is_listed(const char *name, const char *const *names)
     return names && *names;
 }
 
-static bool takes_the_same(const struct input *before, const struct input *after, struct error *err)
+bool input_means_the_same(const struct input *before, const struct input *after, struct error *err)
 {
     if (after->type != before->type &&
         (before->type != INPUT_INTEGER || after->type != INPUT_NUMBER))
         return fail(err, ERR_CONFLICT, "", "the input %s changes its type", before->name);
     if (before->unit && after->unit && strcmp(before->unit, after->unit) != 0)
         return fail(err, ERR_CONFLICT, "", "the input %s changes its unit", before->name);
+    return true;
+}
+
+static bool takes_the_same(const struct input *before, const struct input *after, struct error *err)
+{
+    if (!input_means_the_same(before, after, err))
+        return false;
     for (const char *const *value = before->values; value && *value; value++)
         if (!is_listed(*value, after->values))
             return fail(err, ERR_CONFLICT, "", "the input %s loses the value %s", before->name,
@@ -31,6 +38,10 @@ static bool keeps_inputs(const struct model *current, const struct model *next,
         const struct input *after = model_input(next, before->name);
         if (!after && !json_object_get(vocabulary, before->name))
             return fail(err, ERR_CONFLICT, "", "the input %s is no longer accepted", before->name);
+        for (const char *const *name = before->other_names; after && *name; name++)
+            if (!model_input(next, *name))
+                return fail(err, ERR_CONFLICT, "", "the input %s loses its other name %s",
+                            before->name, *name);
         if (after && !takes_the_same(before, after, err))
             return false;
     }
@@ -63,6 +74,9 @@ bool model_is_compatible(const struct model *current, const struct model *next,
         const struct output *after = model_output(next, before->name);
         if (!after)
             return fail(err, ERR_CONFLICT, "", "the output %s is lost", before->name);
+        if (after->type != before->type || after->horizon_years != before->horizon_years)
+            return fail(err, ERR_CONFLICT, "", "the output %s changes its type or horizon",
+                        before->name);
     }
     for (size_t i = 0; i < current->bands.count; i++)
         if (!is_listed(current->bands.names[i], next->bands.names))

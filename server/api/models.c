@@ -4,11 +4,11 @@
 #include "server/api/scoring.h"
 #include "server/store/provision.h"
 
-/* The active version or, while there is none, the latest. */
+/* The version that is or was last active or, if none has been, the latest. */
 static struct version *shown_version(struct versions *versions, const char *model)
 {
-    struct version *active = versions_find(versions, model, VERSION_ACTIVE);
-    return active ? active : versions_find(versions, model, VERSION_LATEST);
+    struct version *served = versions_find(versions, model, VERSION_LAST_SERVED);
+    return served ? served : versions_find(versions, model, VERSION_LATEST);
 }
 
 static void write_standing(struct writer *writer, struct versions *versions,
@@ -16,6 +16,7 @@ static void write_standing(struct writer *writer, struct versions *versions,
 {
     write_integer(writer, "version", version->name.number);
     write_bool(writer, "active", version->active);
+    version_write_withdrawal(writer, version);
     const struct version *later, *offered = NULL;
     for (int64_t n = version->name.number + 1;
          (later = versions_find(versions, version->name.model, n)); n++)
@@ -52,15 +53,26 @@ bool models_get(struct request *request, struct error *err)
     return true;
 }
 
+/* An admin reads any card, and an auditor that of any version that has been in use. */
+static struct version *card_version(struct request *request, struct error *err)
+{
+    const char *name = request->parameters[0], *text = exchange_query(request->exchange, "version");
+    struct versions *versions = request->service->store->versions;
+    const unsigned roles = request->key->roles;
+    int64_t number = 0;
+    if (!request_integer("version", text, 1, INT32_MAX, &number, err))
+        return NULL;
+    struct version *version =
+        text ? versions_find(versions, name, number) : shown_version(versions, name);
+    if (version && (roles & ROLE_ADMIN || (roles & ROLE_AUDIT && version->ever_active)))
+        return version;
+    return scoring_version(request, name, text, err);
+}
+
 bool model_get(struct request *request, struct error *err)
 {
     struct versions *versions = request->service->store->versions;
-    const char *name = request->parameters[0],
-               *number = exchange_query(request->exchange, "version");
-    struct version *version =
-        !number && request->key->roles & ROLE_ADMIN ? shown_version(versions, name) : NULL;
-    if (!version)
-        version = scoring_version(request, name, number, err);
+    struct version *version = card_version(request, err);
     const struct model *model = version ? request_model(request, version, err) : NULL;
     if (!model)
         return false;

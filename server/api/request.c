@@ -114,6 +114,9 @@ struct version *request_version(struct request *request, const char *model, int6
     if (version)
         return version;
     const struct version *latest = versions_find(versions, model, VERSION_LATEST);
+    const struct version *served = versions_find(versions, model, VERSION_LAST_SERVED);
+    if (number == VERSION_ACTIVE && served && !version_check_usable(served, err))
+        return NULL;
     if (!latest)
         explain_no_model(versions, model, err);
     else if (number == VERSION_ACTIVE)

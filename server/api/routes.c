@@ -1,16 +1,20 @@
 #include "server/api/routes.h"
 
+#include "server/api/activation.h"
 #include "server/api/assess.h"
 #include "server/api/audit.h"
 #include "server/api/erasures.h"
 #include "server/api/health.h"
+#include "server/api/impact.h"
 #include "server/api/inference/inference.h"
 #include "server/api/keys.h"
 #include "server/api/metrics.h"
 #include "server/api/models.h"
 #include "server/api/public.h"
+#include "server/api/replay.h"
 #include "server/api/scores.h"
 #include "server/api/search.h"
+#include "server/api/uploads.h"
 #include "server/api/versions.h"
 
 enum { ROLES_READ_MODELS = ROLE_SCORE | ROLE_AUDIT | ROLE_ADMIN };
@@ -25,16 +29,29 @@ const struct route routes[] = {
     {"POST", "/v1/assess", ROLE_SCORE, assess_post, LANE_QUICK, SMALL_JSON, NULL, "assess",
      assess_repeat},
     {"GET", "/v1/scores/{id}", ROLE_SCORE | ROLE_AUDIT, score_get, .action = "read"},
+    {"POST", "/v1/scores/{id}/replay", ROLE_SCORE | ROLE_AUDIT, replay_post, LANE_QUICK, SMALL_JSON,
+     .action = "replay"},
 
     {"GET", "/v1/models", ROLES_READ_MODELS, models_get},
     {"GET", "/v1/models/{name}", ROLES_READ_MODELS, model_get, .query = "version"},
     {"GET", "/v1/models/{name}/versions", ROLES_READ_MODELS, versions_get},
-    {"POST", "/v1/models/{name}/versions", ROLE_ADMIN, version_post, LANE_SLOW, MIB(256),
-     .action = "upload"},
+    {"POST", "/v1/models/{name}/versions", ROLE_ADMIN, version_post, LANE_SLOW,
+     MIB(ARTEFACT_MAX_MIB), "dry_run", "upload"},
+    {"POST", "/v1/models/{name}/versions/fetch", ROLE_ADMIN, fetch_post, LANE_SLOW, SMALL_JSON,
+     "dry_run", "upload"},
+    {"GET", "/v1/models/{name}/versions/{version}/difference", ROLE_ADMIN | ROLE_AUDIT,
+     difference_get, LANE_SLOW, .query = "from"},
+    {"POST", "/v1/models/{name}/versions/{version}/withdraw", ROLE_ADMIN, withdraw_post, LANE_QUICK,
+     SMALL_JSON, .action = "withdraw"},
     {"GET", "/v1/models/{name}/versions/{version}/artefact", ROLE_ADMIN | ROLE_AUDIT, artefact_get,
      LANE_SLOW},
-    {"PUT", "/v1/models/{name}/active", ROLE_ADMIN, active_put, LANE_QUICK, SMALL_JSON,
-     .action = "activate"},
+    {"POST", "/v1/models/{name}/versions/{version}/impact", ROLE_ADMIN | ROLE_AUDIT, impact_post,
+     LANE_SLOW, SMALL_JSON, "from", "impact"},
+    {"POST", "/v1/models/{name}/versions/{version}/recall", ROLE_AUDIT, recall_post, LANE_SLOW,
+     SMALL_JSON, "to", "recall"},
+    {"GET", "/v1/models/{name}/active", ROLES_READ_MODELS, active_get},
+    {"PUT", "/v1/models/{name}/active", ROLE_ADMIN, active_put, LANE_QUICK, SMALL_JSON, "dry_run",
+     "activate"},
 
     {"GET", "/v1/audit", ROLE_AUDIT, audit_get, .query = "after before limit order"},
     {"GET", "/v1/audit/head", ROLE_AUDIT | ROLE_ADMIN, audit_head_get},

@@ -14,7 +14,7 @@ struct version *scoring_version(struct request *request, const char *model,
         fail(err, ERR_FORBIDDEN, "", "only an admin may use a version that has never been active");
         return NULL;
     }
-    return version;
+    return version && version_check_usable(version, err) ? version : NULL;
 }
 
 bool scoring_seal(const struct store *store, const struct scoring *scoring, struct entry *entry,
@@ -63,6 +63,7 @@ void scoring_write(struct writer *writer, const struct scoring *scoring, const s
     write_optional_text(writer, "user", scoring->patient.user);
     write_text(writer, "model", scoring->version->name.model);
     write_integer(writer, "version", scoring->version->name.number);
+    version_write_withdrawal(writer, scoring->version);
     result_write(writer, &scoring->patient, &scoring->result);
 }
 

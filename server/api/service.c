@@ -32,7 +32,7 @@ static bool open_parts(struct service *service, struct error *err)
     const struct settings *settings = service->settings;
     return (service->vocabulary = vocabulary_open(err)) && (service->metrics = metrics_open(err)) &&
            (service->store = store_open(settings->data, settings->secret_file, err)) &&
-           store_provision(service->store, err) &&
+           store_provision(service->store, catalogue_files, err) &&
            (service->upkeep = upkeep_open(service->store,
                                           (int64_t)ceil(settings->retention_days * DAY_MS), err)) &&
            (!settings->head_url || (service->head_poster = ticker_open(head_post, service, err))) &&

@@ -34,6 +34,13 @@ static void check(const struct settings *settings)
         settings->head_interval_s > longest_timeout_s)
         usage_exit(PROGRAM, "--head-interval must be from %g to %g seconds",
                    shortest_head_interval_s, longest_timeout_s);
+    if (!settings->fetch_timeout_s || !settings->fetch_max_mib ||
+        settings->fetch_max_mib > ARTEFACT_MAX_MIB)
+        usage_exit(PROGRAM, "--fetch-timeout must be 1 or more, and --fetch-max-mib 1 to %d",
+                   ARTEFACT_MAX_MIB);
+    if (settings->fetch_hosts && strpbrk(settings->fetch_hosts, "*/"))
+        usage_exit(PROGRAM, "--fetch-hosts takes whole hosts, such as models.example.org:8443, "
+                            "with no scheme, path or *");
     if (settings->cors_origins && strchr(settings->cors_origins, '*'))
         usage_exit(PROGRAM,
                    "--cors-origins takes whole origins, such as https://app.example.org, and no *");
@@ -44,7 +51,9 @@ void settings_parse(struct settings *settings, int argc, char **argv)
     *settings = (struct settings){.listen = "127.0.0.1:8080",
                                   .request_timeout_s = 30,
                                   .drain_timeout_s = 20,
-                                  .head_interval_s = 300};
+                                  .head_interval_s = 300,
+                                  .fetch_timeout_s = 60,
+                                  .fetch_max_mib = ARTEFACT_MAX_MIB};
     bool version = false;
     const struct option_row options[] = {
         SETTING("data", OPTION_TEXT, &settings->data, "DIR",
@@ -74,6 +83,16 @@ void settings_parse(struct settings *settings, int argc, char **argv)
                 "Between those posts; default 300"),
         SETTING("log-requests", OPTION_FLAG, &settings->log_requests, NULL,
                 "Log each request's route, status and time"),
+        SETTING("second-key", OPTION_FLAG, &settings->second_key, NULL,
+                "The key that uploaded a version may not be the first to activate it"),
+        SETTING("fetch-hosts", OPTION_TEXT, &settings->fetch_hosts, "LIST",
+                "Each HOST or HOST:PORT that artefacts may be fetched from; default none"),
+        SETTING("fetch-private", OPTION_FLAG, &settings->fetch_private, NULL,
+                "Let those hosts' names resolve to private or loopback addresses"),
+        SETTING("fetch-timeout", OPTION_INTEGER, &settings->fetch_timeout_s, "SECONDS",
+                "For fetching an artefact; default 60"),
+        SETTING("fetch-max-mib", OPTION_INTEGER, &settings->fetch_max_mib, "MIB",
+                "The largest artefact to fetch; default 256"),
         {"version", OPTION_FLAG, &version, NULL, "Print the version"},
         {0},
     };

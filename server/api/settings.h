@@ -3,6 +3,8 @@
 
 #include "server/program/options.h"
 
+enum { ARTEFACT_MAX_MIB = 256 };
+
 struct settings {
     const char *data, *listen, *secret_file;
     const char *tls_cert, *tls_key;
@@ -14,6 +16,10 @@ struct settings {
     double retention_days; /* or 0 */
     const char *head_url;
     double head_interval_s;
+    bool second_key;
+    const char *fetch_hosts; /* separated by commas */
+    bool fetch_private;
+    int64_t fetch_timeout_s, fetch_max_mib;
 };
 
 /* Exits on --help, --version or a mistake. */

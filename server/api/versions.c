@@ -1,11 +1,43 @@
 #include "server/api/versions.h"
 
 #include "core/model/compatibility.h"
+#include "core/model/difference.h"
 #include "server/program/clock.h"
 #include "server/program/files.h"
 #include "server/store/changes.h"
 
-static void write_version(struct writer *writer, const struct version *version)
+struct version *version_in_path(struct request *request, struct error *err)
+{
+    int64_t number = 0;
+    return request_integer("the version", request->parameters[1], 1, INT32_MAX, &number, err)
+               ? request_version(request, request->parameters[0], number, err)
+               : NULL;
+}
+
+struct version *version_in_query(struct request *request, const char *parameter, int64_t otherwise,
+                                 struct error *err)
+{
+    const char *model = request->parameters[0];
+    const char *text = exchange_query(request->exchange, parameter);
+    int64_t number = otherwise;
+    if (!request_integer(parameter, text, 1, INT32_MAX, &number, err))
+        return NULL;
+    struct version *version = request_version(request, model, number, err);
+    if (!version && !text)
+        fail(err, ERR_NOT_FOUND, "", "%s has no active version; name one with %s", model,
+             parameter);
+    return version;
+}
+
+bool read_dry_run(const struct request *request, bool *dry_run, struct error *err)
+{
+    const char *text = exchange_query(request->exchange, "dry_run");
+    *dry_run = text && strcmp(text, "true") == 0;
+    return !text || *dry_run || strcmp(text, "false") == 0 ||
+           fail(err, ERR_MALFORMED, "", "dry_run must be true or false");
+}
+
+void version_write(struct writer *writer, const struct version *version)
 {
     write_object(writer, NULL);
     write_text(writer, "model", version->name.model);
@@ -18,6 +50,7 @@ static void write_version(struct writer *writer, const struct version *version)
         write_integer(writer, "uploaded_by", version->uploaded_by);
     else
         write_null(writer, "uploaded_by");
+    version_write_withdrawal(writer, version);
     write_object_end(writer);
 }
 
@@ -32,32 +65,9 @@ bool versions_get(struct request *request, struct error *err)
     const struct version *version;
     for (int64_t id = 1; (version = versions_by_id(request->service->store->versions, id)); id++)
         if (strcmp(version->name.model, name) == 0)
-            write_version(writer, version);
+            version_write(writer, version);
     write_array_end(writer);
     write_object_end(writer);
-    return true;
-}
-
-bool version_post(struct request *request, struct error *err)
-{
-    struct body *body = &request->exchange->body;
-    const char *artefact = body_view(body, err);
-    struct model *model = artefact ? model_open(artefact, body->size, err) : NULL;
-    if (!model)
-        return false;
-    if (strcmp(model->name, request->parameters[0]) != 0) {
-        fail(err, ERR_INVALID, "/name", "is %s, and must be the model that the URL names",
-             model->name);
-        model_close(model);
-        return false;
-    }
-    struct version *version;
-    bool added;
-    if (!store_add_version(request->service->store, request->key, model,
-                           (struct bytes){(const void *)artefact, body->size}, &version, &added,
-                           err))
-        return false;
-    write_version(reply_json(request, added ? 201 : 200), version);
     return true;
 }
 
@@ -68,10 +78,7 @@ static bool spool_artefact(void *file, struct bytes artefact, struct error *err)
 
 bool artefact_get(struct request *request, struct error *err)
 {
-    int64_t number = 0;
-    if (!request_integer("the version", request->parameters[1], 1, INT32_MAX, &number, err))
-        return false;
-    const struct version *version = request_version(request, request->parameters[0], number, err);
+    const struct version *version = version_in_path(request, err);
     struct database *database = version ? request_database(request, err) : NULL;
     if (!database)
         return false;
@@ -82,44 +89,59 @@ bool artefact_get(struct request *request, struct error *err)
            version_use_artefact(database, version, spool_artefact, &reply->file, err);
 }
 
-static bool check_callers(struct request *request, struct version *current,
-                          const struct model *next, struct error *err)
+bool version_compare(struct request *request, struct version *from, const struct model *to,
+                     struct error *err)
 {
-    const struct model *model = request_model(request, current, err);
-    if (model &&
-        model_is_compatible(model, next, request->service->vocabulary, request->arena, err))
-        return true;
-    if (err->code == ERR_CONFLICT)
-        fail(err, ERR_CONFLICT, "",
-             "this version would break callers: %s. Send \"breaking\": true to activate it anyway",
-             err->detail);
-    return false;
+    const struct model *model = request_model(request, from, err);
+    struct writer *writer = &request->writer;
+    struct error why;
+    if (!model)
+        return false;
+    const bool compatible =
+        model_is_compatible(model, to, request->service->vocabulary, request->arena, &why);
+    if (!compatible && why.code != ERR_CONFLICT) {
+        *err = why;
+        return false;
+    }
+    write_integer(writer, "from", from->name.number);
+    write_text(writer, "breaking", compatible ? NULL : why.detail);
+    return difference_write(writer, model, to, err);
 }
 
-bool active_put(struct request *request, struct error *err)
+bool difference_get(struct request *request, struct error *err)
 {
-    int64_t number = 0;
+    struct version *to = version_in_path(request, err);
+    struct version *from = to ? version_in_query(request, "from", VERSION_LAST_SERVED, err) : NULL;
+    const struct model *model = from ? request_model(request, to, err) : NULL;
+    if (!model)
+        return false;
+    struct writer *writer = reply_json(request, 200);
+    write_object(writer, NULL);
+    write_text(writer, "model", to->name.model);
+    write_integer(writer, "version", to->name.number);
+    if (!version_compare(request, from, model, err))
+        return false;
+    write_object_end(writer);
+    return true;
+}
+
+bool withdraw_post(struct request *request, struct error *err)
+{
+    const char *reason = "";
     bool breaking = false;
     const struct field fields[] = {
-        {"version", FIELD_INTEGER, &number, true},
+        {"reason", FIELD_TEXT, &reason, true},
         {"breaking", FIELD_BOOL, &breaking},
         {0},
     };
-    if (!request_fields(request, fields, err))
+    struct version *version = version_in_path(request, err);
+    if (!version || !request_fields(request, fields, err))
         return false;
-    if (number < 1)
-        return fail(err, ERR_INVALID, "/version", "must be 1 or more");
-    struct store *store = request->service->store;
-    struct version *version = request_version(request, request->parameters[0], number, err);
-    /* Compiled before the switch, so that no score waits for it. */
-    const struct model *model = version ? request_model(request, version, err) : NULL;
-    if (!model)
+    if (!reason[strspn(reason, " \t\r\n")] || strlen(reason) > REASON_MAX_BYTES)
+        return fail(err, ERR_INVALID, "/reason", "must say why, in at most %d bytes",
+                    REASON_MAX_BYTES);
+    if (!store_withdraw(request->service->store, request->key, version, reason, breaking, err))
         return false;
-    struct version *current = versions_find(store->versions, version->name.model, VERSION_ACTIVE);
-    if (current != version &&
-        ((current && !breaking && !check_callers(request, current, model, err)) ||
-         !store_activate(store, request->key, version, current, err)))
-        return false;
-    write_version(reply_json(request, 200), version);
+    version_write(reply_json(request, 200), version);
     return true;
 }

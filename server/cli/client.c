@@ -56,6 +56,16 @@ const char *client_escape(struct client *client, const char *text)
     return escaped ? escaped : "";
 }
 
+const char *client_query(struct client *client, const char *name, const char *value)
+{
+    struct error ignored;
+    const char *query =
+        value ? arena_print(&client->arena, &ignored, "?%s=%s", name, client_escape(client, value))
+              : "";
+    client->body.failed |= !query;
+    return query ? query : "";
+}
+
 static bool use_key(struct client *client, const char *text, struct error *err)
 {
     text += strspn(text, BLANKS);

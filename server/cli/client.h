@@ -40,6 +40,9 @@ struct writer *client_body(struct client *client);
 /* The text, percent-encoded for a path part or a query value. Out of memory, it fails the call. */
 const char *client_escape(struct client *client, const char *text);
 
+/* "?name=value" with the value escaped, or "" if that is NULL. */
+const char *client_query(struct client *client, const char *name, const char *value);
+
 /* Calls the path that `format` gives and returns the reply's JSON. Any status but 2xx fails, with
  * the daemon's own explanation. */
 MUST_USE json_t *client_call(struct client *client, struct error *err, const char *method,

@@ -66,7 +66,9 @@ static size_t fill_cell(struct buffer *cell, const json_t *row, const struct col
         buffer_text(cell, i ? ", " : "");
         append_item(cell, json_array_get(value, i));
     }
-    if (!json_is_array(value))
+    if (column->digits && json_is_real(value))
+        buffer_print(cell, "%.*g", column->digits, json_real_value(value));
+    else if (!json_is_array(value))
         append_item(cell, value);
     return tidy_cell(cell, column->max_width);
 }
@@ -105,6 +107,14 @@ bool table_print(const json_t *rows, const struct column *columns, struct error 
     const bool printed = buffer_check(&cell, err);
     buffer_close(&cell);
     return printed;
+}
+
+bool section_print(const json_t *rows, const struct column *columns, struct error *err)
+{
+    if (json_array_size(rows) == 0)
+        return true;
+    putchar('\n');
+    return table_print(rows, columns, err);
 }
 
 bool record_print(const json_t *object, const struct column *columns, struct error *err)

@@ -11,10 +11,14 @@ struct column {
     const char *heading;
     const char *member; /* of each row; "a.b" is the member b of a */
     size_t max_width;   /* longer texts are cut; 0 for no limit */
+    int digits;         /* significant ones, of a number; 0 for all */
 };
 
 /* `rows` is an array of objects, or one object. The columns end with {0}. */
 MUST_USE bool table_print(const json_t *rows, const struct column *columns, struct error *err);
+
+/* The same after an empty line, and nothing at all if the array is empty. */
+MUST_USE bool section_print(const json_t *rows, const struct column *columns, struct error *err);
 
 /* One object, with a line for each of the columns that it has. */
 MUST_USE bool record_print(const json_t *object, const struct column *columns, struct error *err);

@@ -95,13 +95,17 @@ void reply_clear(struct reply *reply)
     *reply = (struct reply){.file = -1};
 }
 
-void exchange_close(struct exchange *exchange)
+void body_close(struct body *body)
 {
-    struct body *body = &exchange->body;
     if (body->mapping)
         munmap(body->mapping, body->size);
     if (body->file >= 0)
         close(body->file);
     buffer_close(&body->memory);
+}
+
+void exchange_close(struct exchange *exchange)
+{
+    body_close(&exchange->body);
     reply_clear(&exchange->reply);
 }

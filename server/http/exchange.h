@@ -68,6 +68,7 @@ MUST_USE bool body_append(struct body *body, const char *bytes, size_t size,
 /* The whole body as one range. Reading a spooled one this way counts towards resident memory, so
  * stream from body->file where that matters. */
 MUST_USE const char *body_view(struct body *body, struct error *err);
+void body_close(struct body *body);
 
 /* Both texts must last as long as the exchange. */
 void reply_header(struct reply *reply, const char *name, const char *value);

@@ -30,6 +30,8 @@ static bool take_bytes(struct transfer *transfer, const char *bytes, size_t size
     curl_easy_getinfo(transfer->curl, CURLINFO_RESPONSE_CODE, &status);
     if (fetch->take && status / 100 == 2)
         return fetch->take(fetch->context, bytes, size, err);
+    if (!transfer->body)
+        return true;
     buffer_append(transfer->body, bytes, size);
     return buffer_check(transfer->body, err);
 }

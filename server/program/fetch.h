@@ -29,8 +29,8 @@ struct fetch {
     void *context;
 };
 
-/* True once a whole reply has come, whatever its status; its body is appended to `body`. Fails
- * with a callback's error or else with ERR_UPSTREAM. */
+/* True once a whole reply has come, whatever its status; its body is appended to `body`, or
+ * dropped if that is NULL. Fails with a callback's error or else with ERR_UPSTREAM. */
 MUST_USE bool fetch_run(const struct fetch *fetch, long *status, struct buffer *body,
                         struct error *err);
 

@@ -16,7 +16,8 @@ struct change {
     struct bytes artefact;
     struct version *version;
     const struct version *replaced;
-    bool added;
+    bool added, even_if_active;
+    struct withdrawal withdrawal;
 
     struct key *key;
     const char *client, *token_path;
@@ -95,6 +96,8 @@ bool store_add_version(struct store *store, const struct key *by, struct model *
 static bool insert_activation(struct commit *commit, struct database *database, struct error *err)
 {
     struct change *change = commit->context;
+    if (!version_check_usable(change->version, err))
+        return false;
     if (versions_find(change->store->versions, change->version->name.model, VERSION_ACTIVE) !=
         change->replaced)
         return fail(err, ERR_CONFLICT, "",
@@ -120,6 +123,44 @@ bool store_activate(struct store *store, const struct key *by, struct version *v
     change.entry.version = &version->name;
     return make_change(
         &change, (struct commit){.change = insert_activation, .publish = publish_activation}, err);
+}
+
+static bool insert_withdrawal(struct commit *commit, struct database *database, struct error *err)
+{
+    struct change *change = commit->context;
+    if (change->version->withdrawn) {
+        commit->entry_count = 0;
+        return true;
+    }
+    if (change->version->active && !change->even_if_active)
+        return fail(err, ERR_CONFLICT, "",
+                    "this version is active, so the model would score nobody. Activate another "
+                    "first, or set breaking to withdraw it anyway");
+    struct writer writer = {&change->detail};
+    write_object(&writer, NULL);
+    write_text(&writer, "reason", change->withdrawal.reason);
+    write_object_end(&writer);
+    change->withdrawal.at_ms = clock_now_ms();
+    return use_detail(change, err) &&
+           versions_insert_withdrawal(database, change->version, &change->withdrawal, err);
+}
+
+static void publish_withdrawal(struct commit *commit)
+{
+    const struct change *change = commit->context;
+    if (commit->entry_count)
+        versions_withdraw(change->store->versions, change->version, &change->withdrawal);
+}
+
+bool store_withdraw(struct store *store, const struct key *by, struct version *version,
+                    const char *reason, bool even_if_active, struct error *err)
+{
+    struct change change = {store, entry_by(by, "withdraw", "done"), .version = version,
+                            .even_if_active = even_if_active};
+    change.entry.version = &version->name;
+    snprintf(change.withdrawal.reason, sizeof change.withdrawal.reason, "%s", reason);
+    return make_change(
+        &change, (struct commit){.change = insert_withdrawal, .publish = publish_withdrawal}, err);
 }
 
 static bool describe_key(struct change *change, struct error *err)

@@ -9,9 +9,15 @@ MUST_USE bool store_add_version(struct store *store, const struct key *by, struc
                                 struct bytes artefact, struct version **version, bool *added,
                                 struct error *err);
 
-/* Fails with ERR_CONFLICT unless `replaced`, which may be NULL, is still the active version. */
+/* Fails with ERR_CONFLICT unless `replaced`, which may be NULL, is still the active version, and
+ * with ERR_GONE if `version` is withdrawn. */
 MUST_USE bool store_activate(struct store *store, const struct key *by, struct version *version,
                              const struct version *replaced, struct error *err);
+
+/* A version that is withdrawn already keeps its first reason. The active one is refused with
+ * ERR_CONFLICT unless `even_if_active`. */
+MUST_USE bool store_withdraw(struct store *store, const struct key *by, struct version *version,
+                             const char *reason, bool even_if_active, struct error *err);
 
 /* If `token_path` is given, the token is saved there before the key exists, so it cannot be lost.
  */

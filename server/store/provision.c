@@ -1,7 +1,6 @@
 #include "server/store/provision.h"
 
 #include "core/base/place.h"
-#include "core/catalogue/catalogue.h"
 #include "server/program/log.h"
 #include "server/store/changes.h"
 #include "server/store/schema.h"
@@ -12,9 +11,10 @@
 
 bool version_is_offered(struct versions *versions, const struct version *version)
 {
-    const struct version *active = versions_find(versions, version->name.model, VERSION_ACTIVE);
-    return !version->uploaded_by && !version->ever_active && active &&
-           active->name.number < version->name.number;
+    const struct version *served =
+        versions_find(versions, version->name.model, VERSION_LAST_SERVED);
+    return !version->uploaded_by && !version->ever_active && !version->withdrawn &&
+           (!served || served->name.number < version->name.number);
 }
 
 const struct key *store_add_owner_key(struct store *store, struct error *err)
@@ -22,17 +22,6 @@ const struct key *store_add_owner_key(struct store *store, struct error *err)
     char path[PATH_MAX], token[TOKEN_BYTES];
     snprintf(path, sizeof path, "%s/" OWNER_KEY_FILE, store->folder);
     return store_add_key(store, NULL, "admin", ROLES_ALL, path, token, err);
-}
-
-static struct version *find_by_hash(struct versions *versions, const struct embedded_file *file)
-{
-    unsigned char sha256[MODEL_HASH_BYTES];
-    crypto_hash_sha256(sha256, (const unsigned char *)file->data, file->size);
-    struct version *version;
-    for (int64_t id = 1; (version = versions_by_id(versions, id)); id++)
-        if (memcmp(version->name.sha256, sha256, sizeof sha256) == 0)
-            break;
-    return version;
 }
 
 /* A release marks an earlier artefact as wrong by listing its hash in the new one's about.replaces.
@@ -63,7 +52,9 @@ static void log_version(const char *level, const char *event, const struct versi
 static bool add_shipped(struct store *store, struct database *reader,
                         const struct embedded_file *file, struct error *err)
 {
-    struct version *version = find_by_hash(store->versions, file);
+    unsigned char sha256[MODEL_HASH_BYTES];
+    crypto_hash_sha256(sha256, (const unsigned char *)file->data, file->size);
+    struct version *version = versions_by_hash(store->versions, sha256);
     if (!version) {
         bool added;
         struct model *fresh = model_open(file->data, file->size, err);
@@ -72,7 +63,7 @@ static bool add_shipped(struct store *store, struct database *reader,
                                          &version, &added, err))
             return false;
     }
-    if (version->ever_active || version->uploaded_by)
+    if (!version_is_offered(store->versions, version))
         return true;
     const struct version *active =
         versions_find(store->versions, version->name.model, VERSION_ACTIVE);
@@ -82,7 +73,7 @@ static bool add_shipped(struct store *store, struct database *reader,
     const bool wanted = active ? marks_as_wrong(model, active) : version->name.number == 1;
     const bool done = !wanted || store_activate(store, NULL, version, active, err);
     version_release(store->versions, version);
-    if (done && active)
+    if (done && version->name.number > 1)
         log_version("warning", wanted ? "wrong_version_replaced" : "new_version_offered", version);
     return done;
 }
@@ -100,11 +91,11 @@ static void compile_active(struct store *store, struct database *reader)
     }
 }
 
-bool store_provision(struct store *store, struct error *err)
+bool store_provision(struct store *store, const struct embedded_file *shipped, struct error *err)
 {
     struct database *reader = schema_open_reader(store->folder, err);
     bool done = reader && (keys_by_id(store->keys, 1) || store_add_owner_key(store, err));
-    for (const struct embedded_file *file = catalogue_files; done && file->name; file++)
+    for (const struct embedded_file *file = shipped; done && file->name; file++)
         done = add_shipped(store, reader, file, err);
     if (done)
         compile_active(store, reader);

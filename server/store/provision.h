@@ -1,11 +1,13 @@
 /* What the daemon puts into a store at each start. */
 #pragma once
 
+#include "core/base/embedded.h"
 #include "server/store/store.h"
 
 /* Makes the first admin key if there is no key, adds the shipped models that are new to the store,
  * and compiles the active versions. */
-MUST_USE bool store_provision(struct store *store, struct error *err);
+MUST_USE bool store_provision(struct store *store, const struct embedded_file *shipped,
+                              struct error *err);
 
 #define OWNER_KEY_FILE "admin.key"
 

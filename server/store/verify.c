@@ -62,6 +62,21 @@ static bool check_activation(struct verifying *verifying, const struct entry *en
            fail_entry(err, entry->number, "disagrees with the table of activations");
 }
 
+/* Our copy of the version is put back in use, so that any still withdrawn at the end were not
+ * logged. */
+static bool check_withdrawal(struct verifying *verifying, const struct entry *entry,
+                             struct error *err)
+{
+    struct version *version =
+        versions_by_id(verifying->versions, entry->version ? entry->version->id : 0);
+    json_t *logged = entry->detail ? json_loads(entry->detail, 0, NULL) : NULL;
+    const char *reason = json_string_value(json_object_get(logged, "reason"));
+    const bool agrees = version && atomic_exchange(&version->withdrawn, false) && reason &&
+                        strcmp(reason, version->withdrawal.reason) == 0;
+    json_decref(logged);
+    return agrees || fail_entry(err, entry->number, "disagrees with the table of withdrawals");
+}
+
 /* The stored key that the entry describes, or NULL if they differ. */
 static struct key *logged_key(struct verifying *verifying, const struct entry *entry)
 {
@@ -105,9 +120,8 @@ static bool check_entry(void *context, struct entry *entry, struct error *err)
         const char *action;
         bool (*check)(struct verifying *verifying, const struct entry *entry, struct error *err);
     } changes[] = {
-        {"upload", check_upload},
-        {"activate", check_activation},
-        {"create_key", check_new_key},
+        {"upload", check_upload},         {"activate", check_activation},
+        {"withdraw", check_withdrawal},   {"create_key", check_new_key},
         {"revoke_key", check_revocation},
     };
     struct verifying *verifying = context;
@@ -126,6 +140,10 @@ static bool check_nothing_unlogged(const struct verifying *verifying, struct err
     for (int64_t id = 1; (key = keys_by_id(verifying->keys, id)); id++)
         if (id > verifying->keys_seen || key->revoked_at_ms)
             what = key->revoked_at_ms ? "a key's revocation" : "a key";
+    const struct version *version;
+    for (int64_t id = 1; (version = versions_by_id(verifying->versions, id)); id++)
+        if (version->withdrawn)
+            what = "a withdrawal";
     if (verifying->activations_seen * sizeof(int64_t) < verifying->activations.size)
         what = "an activation";
     if (versions_by_id(verifying->versions, verifying->uploads_seen + 1))

@@ -14,7 +14,7 @@ enum { MAX_IDLE_COMPILED = 4 };
 struct versions {
     pthread_mutex_t lock;
     struct buffer all;    /* struct version *, by id */
-    struct buffer active; /* the same, one for each model that has one */
+    struct buffer active; /* the same, the last served of each model that has one */
     int64_t clock;
 };
 
@@ -68,7 +68,7 @@ static bool load_row(struct versions *versions, const struct rows *rows, struct 
     return true;
 }
 
-static bool load(struct versions *versions, struct database *database, struct error *err)
+static bool load_versions(struct versions *versions, struct database *database, struct error *err)
 {
     struct rows rows = database_select(
         database,
@@ -77,14 +77,34 @@ static bool load(struct versions *versions, struct database *database, struct er
     bool loaded = true;
     while (loaded && rows_next(&rows))
         loaded = load_row(versions, &rows, err);
-    if (!rows_finish(&rows, err) || !loaded)
-        return false;
-    rows = database_select(
+    return rows_finish(&rows, err) && loaded;
+}
+
+static bool load_activations(struct versions *versions, struct database *database,
+                             struct error *err)
+{
+    struct rows rows = database_select(
         database, "SELECT version FROM activations GROUP BY version ORDER BY max(id)", NULL);
     while (rows_next(&rows)) {
         struct version *version = versions_by_id(versions, rows_integer(&rows, 0));
         if (version)
             versions_activate(versions, version);
+    }
+    return rows_finish(&rows, err);
+}
+
+static bool load_withdrawals(struct versions *versions, struct database *database,
+                             struct error *err)
+{
+    struct rows rows =
+        database_select(database, "SELECT version, withdrawn_at, reason FROM withdrawals", NULL);
+    while (rows_next(&rows)) {
+        struct version *version = versions_by_id(versions, rows_integer(&rows, 0));
+        struct withdrawal withdrawal = {rows_integer(&rows, 1)};
+        const char *reason = rows_text(&rows, 2);
+        snprintf(withdrawal.reason, sizeof withdrawal.reason, "%s", reason ? reason : "");
+        if (version)
+            versions_withdraw(versions, version, &withdrawal);
     }
     return rows_finish(&rows, err);
 }
@@ -97,7 +117,8 @@ struct versions *versions_open(struct database *database, struct error *err)
         return NULL;
     }
     pthread_mutex_init(&versions->lock, NULL);
-    if (load(versions, database, err))
+    if (load_versions(versions, database, err) && load_activations(versions, database, err) &&
+        load_withdrawals(versions, database, err))
         return versions;
     versions_close(versions);
     return NULL;
@@ -136,25 +157,61 @@ struct version **versions_list_active(struct versions *versions, struct arena *a
     struct version **copy;
     pthread_mutex_lock(&versions->lock);
     struct version **active = items(&versions->active, &count);
-    if (ARENA_NEW(arena, copy, count + 1, err) && count)
-        memcpy(copy, active, count * sizeof *copy);
+    if (ARENA_NEW(arena, copy, count + 1, err))
+        for (size_t i = 0, kept = 0; i < count; i++)
+            if (active[i]->active)
+                copy[kept++] = active[i];
     pthread_mutex_unlock(&versions->lock);
     return copy;
+}
+
+struct version *versions_by_hash(struct versions *versions, const unsigned char *sha256)
+{
+    struct version *version;
+    for (int64_t id = 1; (version = versions_by_id(versions, id)); id++)
+        if (memcmp(version->name.sha256, sha256, MODEL_HASH_BYTES) == 0)
+            break;
+    return version;
+}
+
+static bool is_wanted(const struct version *version, int64_t number, const struct version *best)
+{
+    if (number == VERSION_PREVIOUS)
+        return !version->active && !version->withdrawn &&
+               version->last_activated > (best ? best->last_activated : 0);
+    return number == VERSION_ACTIVE ? version->active
+                                    : number < 0 || version->name.number == number;
 }
 
 struct version *versions_find(struct versions *versions, const char *model, int64_t number)
 {
     size_t count;
     struct version *found = NULL;
+    const bool served = number == VERSION_ACTIVE || number == VERSION_LAST_SERVED;
     pthread_mutex_lock(&versions->lock);
-    struct version **list =
-        items(number == VERSION_ACTIVE ? &versions->active : &versions->all, &count);
-    while (!found && count--)
-        if ((number <= 0 || list[count]->name.number == number) &&
-            strcmp(list[count]->name.model, model) == 0)
+    struct version **list = items(served ? &versions->active : &versions->all, &count);
+    while ((!found || number == VERSION_PREVIOUS) && count--)
+        if (is_wanted(list[count], number, found) && strcmp(list[count]->name.model, model) == 0)
             found = list[count];
     pthread_mutex_unlock(&versions->lock);
     return found;
+}
+
+bool version_check_usable(const struct version *version, struct error *err)
+{
+    return !version->withdrawn ||
+           fail(err, ERR_GONE, "", "%s version %lld is withdrawn: %s", version->name.model,
+                (long long)version->name.number, version->withdrawal.reason);
+}
+
+void version_write_withdrawal(struct writer *writer, const struct version *version)
+{
+    if (!version->withdrawn)
+        return;
+    write_object(writer, "withdrawn");
+    write_time(writer, "at", version->withdrawal.at_ms);
+    write_text(writer, "reason", version->withdrawal.reason);
+    write_object_end(writer);
 }
 
 static bool fail_altered(const struct version *version, struct error *err)
@@ -276,23 +333,17 @@ bool versions_insert(struct versions *versions, struct database *database,
 {
     struct version_name name = {.model = model->name};
     memcpy(name.sha256, model->sha256, sizeof name.sha256);
-    const struct value same[] = {sql_text(name.model), sql_blob(name.sha256, sizeof name.sha256)};
     *added = false;
-    if (!database_integer(database, "SELECT id FROM versions WHERE model = ? AND sha256 = ?", same,
-                          &name.id, err))
-        return false;
-    if (name.id) {
-        *version = versions_by_id(versions, name.id);
+    if ((*version = versions_by_hash(versions, model->sha256)))
         return true;
-    }
     const struct version *latest = versions_find(versions, name.model, VERSION_LATEST);
     const int64_t now_ms = clock_now_ms();
     name.number = latest ? latest->name.number + 1 : 1;
-    if (!database_integer(database,
-                          "INSERT INTO versions VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id",
-                          SQL_VALUES(same[0], sql_integer(name.number), same[1],
-                                     sql_integer(now_ms), sql_id(key)),
-                          &name.id, err) ||
+    if (!database_integer(
+            database, "INSERT INTO versions VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id",
+            SQL_VALUES(sql_text(name.model), sql_integer(name.number),
+                       sql_blob(name.sha256, sizeof name.sha256), sql_integer(now_ms), sql_id(key)),
+            &name.id, err) ||
         !database_run(database, "INSERT INTO artefacts VALUES (?, ?)",
                       SQL_VALUES(sql_integer(name.id), sql_blob(artefact.data, artefact.size)),
                       err) ||
@@ -336,6 +387,26 @@ void versions_activate(struct versions *versions, struct version *version)
     } else {
         buffer_append(&versions->active, &version, sizeof version);
     }
+    version->last_activated = ++versions->clock;
     version->active = version->ever_active = true;
+    pthread_mutex_unlock(&versions->lock);
+}
+
+bool versions_insert_withdrawal(struct database *database, const struct version *version,
+                                const struct withdrawal *withdrawal, struct error *err)
+{
+    return database_run(database, "INSERT INTO withdrawals VALUES (?, ?, ?)",
+                        SQL_VALUES(sql_integer(version->name.id), sql_text(withdrawal->reason),
+                                   sql_integer(withdrawal->at_ms)),
+                        err);
+}
+
+void versions_withdraw(struct versions *versions, struct version *version,
+                       const struct withdrawal *withdrawal)
+{
+    pthread_mutex_lock(&versions->lock);
+    version->withdrawal = *withdrawal;
+    version->withdrawn = true;
+    version->active = false;
     pthread_mutex_unlock(&versions->lock);
 }

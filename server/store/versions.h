@@ -9,17 +9,26 @@
 
 #include <stdatomic.h>
 
+enum { REASON_MAX_BYTES = 500 };
+
+struct withdrawal {
+    int64_t at_ms;
+    char reason[REASON_MAX_BYTES + 1];
+};
+
 struct version {
     struct version_name name; /* first, so that an entry's version leads back here */
     int64_t uploaded_at_ms;
     int64_t uploaded_by; /* a key, or 0 if it came with a release */
     atomic_bool active, ever_active;
+    atomic_bool withdrawn;
+    struct withdrawal withdrawal;                     /* to be read only once `withdrawn` is true */
     atomic_int_least64_t results[STATUS_INVALID + 1]; /* recorded since the start, by status */
 
     /* The set's own. */
     struct model *compiled;
     size_t users;
-    int64_t last_used;
+    int64_t last_used, last_activated;
 };
 
 MUST_USE struct versions *versions_open(struct database *database, struct error *err);
@@ -27,14 +36,25 @@ void versions_close(struct versions *versions);
 
 /* Ids count from 1 with no gaps, so this also lists them: go up until it gives NULL. */
 struct version *versions_by_id(struct versions *versions, int64_t id);
+struct version *versions_by_hash(struct versions *versions, const unsigned char *sha256);
 
-enum { VERSION_ACTIVE = 0, VERSION_LATEST = -1 };
-/* By its number, or one of the two above. NULL if there is none. */
+enum {
+    VERSION_ACTIVE = 0,
+    VERSION_LATEST = -1,
+    VERSION_LAST_SERVED = -2, /* the active one, or the one that was so until it was withdrawn */
+    VERSION_PREVIOUS = -3,    /* the last one to be active that is neither so now nor withdrawn */
+};
+/* By its number, or one of the above. NULL if there is none. */
 struct version *versions_find(struct versions *versions, const char *model, int64_t number);
 
 /* The active version of each model, at one moment, with a NULL after them. */
 MUST_USE struct version **versions_list_active(struct versions *versions, struct arena *arena,
                                                struct error *err);
+
+/* Fails with ERR_GONE, and the reason, if the version is withdrawn. */
+MUST_USE bool version_check_usable(const struct version *version, struct error *err);
+/* The member "withdrawn", if it is. */
+void version_write_withdrawal(struct writer *writer, const struct version *version);
 
 /* The compiled model, until version_release. It is compiled from `database` if need be; without
  * a database that fails with ERR_NOT_FOUND. */
@@ -61,3 +81,8 @@ void versions_publish(struct versions *versions, struct version *version, struct
 MUST_USE bool versions_insert_activation(struct database *database, const struct version *version,
                                          struct error *err);
 void versions_activate(struct versions *versions, struct version *version);
+
+MUST_USE bool versions_insert_withdrawal(struct database *database, const struct version *version,
+                                         const struct withdrawal *withdrawal, struct error *err);
+void versions_withdraw(struct versions *versions, struct version *version,
+                       const struct withdrawal *withdrawal);

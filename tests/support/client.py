@@ -82,6 +82,10 @@ class Client:
     def activate(self, model, version, **members):
         return self.put(f"/v1/models/{model}/active", {"version": version, **members})
 
+    def withdraw(self, model, version, reason="A test.", **members):
+        path = f"/v1/models/{model}/versions/{version}/withdraw"
+        return self.post(path, {"reason": reason, **members})
+
     def publish(self, artefact):
         """Uploads and activates, and returns the version."""
         reply = self.upload(artefact)
