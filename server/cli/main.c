@@ -30,6 +30,8 @@ static const struct row {
     {"keys create", command_keys_create, "Create a key for a client"},
     {"keys revoke", command_keys_revoke, "Revoke a key"},
     {"keys recover", command_keys_recover, "Replace a data folder's lost admin key"},
+    {"audit search", command_audit_search, "Find past results"},
+    {"audit export", command_audit_export, "Print a daemon's audit log as NDJSON"},
     {"audit verify", command_audit_verify, "Verify an audit log, in a data folder or an export"},
     {"audit head", command_audit_head, "Print the audit log's signed head"},
     {"erase", command_erase, "Erase a subject's data"},
