@@ -7,7 +7,7 @@ import pytest
 from tests.support.artefacts import NODULE
 from tests.support.client import Client
 from tests.support.programs import CANARY, Daemon, oncorisk, wait_until
-from tests.support.records import GENERATION, flood, select, stored_bytes
+from tests.support.records import GENERATION, flood, select, stored_bytes, tampering
 
 
 def erase(api, subject, client="admin"):
@@ -116,6 +116,23 @@ def test_search_and_erasure_through_the_indexes(daemon):
     count = api.entry_count()
     flood(daemon, subjects[:5], retries=True)
     assert api.entry_count() == count + subjects[:5].count("often")
+
+
+def test_erasure_clears_a_stray_copy_in_the_index_of_retries(daemon):
+    """SQLite leaves one for about one row in 2,000 as it moves them, so here one is planted."""
+    number = number_of(daemon.api.score("lccm", NODULE, {"Idempotency-Key": "a"}, subject="a"))
+    stray = bytes.fromhex("7a5b3c1d2e4f")
+    daemon.stop()
+    with tampering(daemon.data / "oncorisk.db") as database:
+        database.executescript(
+            f"PRAGMA secure_delete = OFF; INSERT INTO state VALUES ('retries_indexed', {number});"
+            f"INSERT INTO retries VALUES (0, 0x{stray.hex()}, 9), (0, 1, 1);"
+            "DELETE FROM retries WHERE number = 9"
+        )
+    assert stray in stored_bytes(daemon.data)
+    erase(daemon.start().api, "a").expect(200)
+    assert stray not in stored_bytes(daemon.data)
+    assert select(daemon, "SELECT * FROM retries") == [(0, 1, 1)]
 
 
 @pytest.mark.parametrize("crash", [False, True])
