@@ -1005,6 +1005,55 @@ components:
         inputs:
           type: object
           description: As the model card's `input_schema`. `null` means asked and unknown.
+        genotype_options:
+          type: [object, "null"]
+          additionalProperties: false
+          properties:
+            build: {type: string, description: "GRCh37 or GRCh38, where the file does not say."}
+            strand: {enum: [unknown, plus], default: unknown}
+            absent:
+              enum: [missing, reference]
+              default: missing
+              description: What it means that a VCF has no record of a site.
+            hard_calls: {type: boolean, default: false, description: Use GT even where there is DS.}
+            sample: {type: string, description: The one to score from a VCF of several.}
+            list: {type: boolean, default: false, description: List every variant in the reply.}
+
+    GenotypeAccount:
+      type: object
+      description: >
+        Every variant is matched, absent or unusable. The flipped, ambiguous and assumed_reference
+        are among the matched, and the imputed are among the rest.
+      required:
+        [variants, matched, absent, unusable, flipped, ambiguous, assumed_reference, imputed, build]
+      properties:
+        build:
+          enum: [GRCh37, GRCh38, unknown, unsupported, contradicted]
+          description: Only on the first two were variants also matched by position.
+        population: {type: string, description: Whose allele frequencies the model holds.}
+        male_x_copies: {enum: [1, 2], description: What a man's one X allele counts as.}
+        list:
+          type: array
+          items:
+            type: object
+            required: [variant, effect_allele, status, copies]
+            properties:
+              variant: {type: string}
+              effect_allele: {type: string}
+              status:
+                enum: [matched, flipped, ambiguous, assumed_reference, absent, other_alleles,
+                       filtered, no_call, conflicting]
+              copies: {type: [number, "null"]}
+              imputed: {type: boolean}
+      additionalProperties: {type: integer}
+    PathwayShares:
+      type: array
+      items:
+        type: object
+        required: [name, contribution]
+        properties:
+          name: {type: string}
+          contribution: {type: number}
 
     Result:
       type: object
@@ -1053,6 +1102,15 @@ components:
             scale: {type: string}
             baseline: {type: number}
             terms: {$ref: "#/components/schemas/Numbers"}
+        pathways:
+          type: object
+          description: These add up to the term `pathways`.
+          required: [raising, lowering, others]
+          properties:
+            raising: {$ref: "#/components/schemas/PathwayShares"}
+            lowering: {$ref: "#/components/schemas/PathwayShares"}
+            others: {type: number}
+        genotypes: {$ref: "#/components/schemas/GenotypeAccount"}
         assumes:
           type: array
           items: {type: string}
@@ -1115,6 +1173,10 @@ components:
       properties:
         about: {type: object}
         equation: {type: object}
+        genetics:
+          type: object
+          description: If the model takes genotypes. Up to 1,000 variants are listed.
+          required: [missing, min_coverage, variant_count]
         input_schema: {type: object, description: A JSON Schema for `inputs`.}
         example: {$ref: "#/components/schemas/ScoreRequest"}
     Version:

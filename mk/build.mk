@@ -10,7 +10,7 @@ COMPILE = $(CC) -std=c17 $(DEFINES) $(CPPFLAGS) $(CODEGEN) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(CODEGEN) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed,--gc-sections,-z,relro,-z,now
 
 # Only the number conversions come from the C++ library, so they are linked in statically.
-CORE_LIBS := -ljansson -lsimdjson -lsodium -lcsv -lhts -lzip -lz -l:libstdc++.a -lm
+CORE_LIBS := -ljansson -lsimdjson -lsodium -lnettle -lcsv -lhts -lzip -lz -l:libstdc++.a -lm
 SERVER_LIBS := -lmicrohttpd -lsqlite3 -lcurl -lcjose
 
 sources = $(sort $(shell find $(1) -name '*.c' -o -name '*.cpp'))

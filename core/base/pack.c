@@ -97,3 +97,18 @@ const char *unpack_bytes(struct unpacker *in, size_t *size)
         *size = copy ? tag - 1 : 0;
     return copy;
 }
+
+void *unpack_room(struct unpacker *in, size_t count, size_t size)
+{
+    struct error ignored;
+    void *items = in->failed ? NULL : arena_alloc(in->arena, count, size, &ignored);
+    in->failed = !items;
+    return items;
+}
+
+size_t unpack_below(struct unpacker *in, size_t limit)
+{
+    const uint64_t value = unpack_whole(in);
+    in->failed |= value >= limit;
+    return in->failed ? 0 : value;
+}

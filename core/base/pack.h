@@ -28,3 +28,7 @@ uint64_t unpack_whole(struct unpacker *in);
 double unpack_number(struct unpacker *in);
 /* A copy with a NUL after it, or NULL if NULL was packed. size may be NULL. */
 const char *unpack_bytes(struct unpacker *in, size_t *size);
+/* A whole number, which fails unless it is below the limit. */
+size_t unpack_below(struct unpacker *in, size_t limit);
+/* Zeroed room in the arena for what is to be unpacked, or NULL after any failure. */
+void *unpack_room(struct unpacker *in, size_t count, size_t size);

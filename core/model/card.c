@@ -1,6 +1,7 @@
 #include "core/model/card.h"
 
 #include "core/model/dependence.h"
+#include "core/model/genotypes.h"
 
 static void copy_members(struct writer *writer, const struct model *model, const char *const *keys)
 {
@@ -60,11 +61,13 @@ static bool write_schema(struct writer *writer, const struct model *model, struc
     write_object(writer, "properties");
     for (size_t i = 0; i < model->input_count; i++)
         write_input_schema(writer, &model->inputs[i]);
+    genetics_write_schema(writer, model);
     write_object_end(writer);
     write_array(writer, "required");
     for (size_t i = 0; i < model->input_count; i++)
         if (required[i] && !model->inputs[i].other_names[0])
             write_text(writer, NULL, model->inputs[i].name);
+    write_optional_text(writer, NULL, model->genetics ? GENOTYPES : NULL);
     write_array_end(writer);
     write_object_end(writer);
     return true;
@@ -94,6 +97,7 @@ bool card_write(struct writer *writer, const struct model *model, struct arena *
                  (const char *const[]){"classes", "reference", "combination", "intercept", "terms",
                                        "definitions", "tables", NULL});
     write_object_end(writer);
+    genetics_write_card(writer, model);
     write_object(writer, "example");
     write_json(writer, "inputs", model_example(model));
     write_object_end(writer);

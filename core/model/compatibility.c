@@ -81,5 +81,7 @@ bool model_is_compatible(const struct model *current, const struct model *next,
     for (size_t i = 0; i < current->bands.count; i++)
         if (!is_listed(current->bands.names[i], next->bands.names))
             return fail(err, ERR_CONFLICT, "", "the band %s is lost", current->bands.names[i]);
+    if (next->genetics && !current->genetics)
+        return fail(err, ERR_CONFLICT, "", "the input genotypes is newly required");
     return keeps_inputs(current, next, vocabulary, err) && asks_no_more(current, next, arena, err);
 }

@@ -131,7 +131,7 @@ static bool extract(const struct trace *trace, struct dependence *dependence, st
     uint32_t *renamed;
     if (!ARENA_NEW(arena, nodes, used, err) ||
         !ARENA_NEW(arena, renamed, trace->graph->count, err) ||
-        !ARENA_NEW(arena, dependence->variables, trace->patient->model->input_count, err))
+        !ARENA_NEW(arena, dependence->variables, trace->patient->model->fact_count, err))
         return false;
     dependence->renamed = renamed;
     nodes[NODE_NONE].constant = NAN;

@@ -1,6 +1,6 @@
 #include "core/model/explain.h"
 
-#include "core/base/place.h"
+#include "core/model/genotypes.h"
 
 #include <math.h>
 
@@ -27,23 +27,30 @@ double contribution_factors(const struct equation *equation, const double *value
     return baseline;
 }
 
-static void write_contributions(struct writer *writer, const struct equation *equation,
-                                const double *values)
+static void write_contributions(struct writer *writer, const struct model *model,
+                                const struct result *result)
 {
+    const struct equation *equation = &model->equation;
+    const struct term *end = equation->terms + equation->term_count;
+    const double *values = result->values;
+    double contribution = 0;
     double factors[MODEL_MAX_CLASSES] = {0};
     write_object(writer, "contributions");
     write_text(writer, "scale", equation->scale);
     write_number(writer, "baseline", contribution_factors(equation, values, factors));
     write_object(writer, "terms");
-    for (const struct term *term = equation->terms; term < equation->terms + equation->term_count;
-         term++) {
+    for (const struct term *term = equation->terms; term < end; term++) {
         double weight = 0;
         for (size_t k = 0; k < equation->class_count; k++)
             weight += factors[k] * term->weights[k];
-        write_number(writer, term->name, weight * values[term->value]);
+        const bool continues = term > equation->terms && term[-1].name == term->name;
+        contribution = (continues ? contribution : 0) + weight * values[term->value];
+        if (term + 1 == end || term[1].name != term->name)
+            write_number(writer, term->name, contribution);
     }
     write_object_end(writer);
     write_object_end(writer);
+    genotypes_write_pathways(writer, model, result->pathways, contribution);
 }
 
 static void write_outputs(struct writer *writer, const struct model *model,
@@ -176,9 +183,10 @@ void result_write(struct writer *writer, const struct patient *patient, const st
     write_text(writer, "band", result->band);
     write_meaning(writer, &model->outputs[model->primary]);
     if (result->outputs)
-        write_contributions(writer, &model->equation, result->values);
+        write_contributions(writer, model, result);
     else
         write_null(writer, "contributions");
+    genotypes_write_account(writer, patient);
     write_assumes(writer, model, result->values);
     write_warnings(writer, result);
 }
@@ -212,6 +220,7 @@ void inputs_write(struct writer *writer, const char *key, const struct patient *
         else
             write_number(writer, input->name, fact->span.low);
     }
+    genotypes_write_input(writer, patient);
     /* The members of the stored object, without its braces. */
     if (patient->unused)
         write_raw(writer, NULL, patient->unused + 1, strlen(patient->unused) - 2);

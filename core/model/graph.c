@@ -200,6 +200,13 @@ uint32_t build_not(struct builder *builder, uint32_t a)
     return build_binary(builder, OP_SUBTRACT, build_constant(builder, 1), a);
 }
 
+uint32_t build_weighted(struct builder *builder, uint32_t sum, double weight, uint32_t value)
+{
+    const uint32_t part =
+        build_binary(builder, OP_MULTIPLY, build_constant(builder, weight), value);
+    return build_binary(builder, OP_ADD, sum, part);
+}
+
 uint32_t build_substitution(struct builder *builder, uint32_t root, uint32_t from, uint32_t to)
 {
     if (root < from)

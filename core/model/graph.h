@@ -83,6 +83,8 @@ uint32_t build_unary(struct builder *builder, enum op op, uint32_t a);
 uint32_t build_binary(struct builder *builder, enum op op, uint32_t a, uint32_t b);
 uint32_t build_if(struct builder *builder, uint32_t test, uint32_t then, uint32_t otherwise);
 uint32_t build_not(struct builder *builder, uint32_t a);
+/* sum + weight * value */
+uint32_t build_weighted(struct builder *builder, uint32_t sum, double weight, uint32_t value);
 
 /* `root` again, with `to` wherever it used `from`. */
 uint32_t build_substitution(struct builder *builder, uint32_t root, uint32_t from, uint32_t to);

@@ -1,17 +1,18 @@
 /* An artefact's `checks` and `example`: its own test cases, which it must pass at every load. */
+#include "core/model/genotypes.h"
 #include "core/model/loader.h"
-#include "core/model/score.h"
 
 #include <math.h>
 
 enum { MAX_CHECKS = 200 };
 
 static bool score_inputs(const struct loader *loader, const struct place *inputs,
-                         struct arena *arena, struct result *result)
+                         const struct place *copies, struct arena *arena, struct result *result)
 {
     struct patient patient;
     if (!patient_open(&patient, loader->model, arena, loader->err) ||
         !patient_read_inputs(&patient, inputs->json, NULL, loader->err) ||
+        (copies && !genotypes_set_pattern(&patient, copies, loader->err)) ||
         !score_patient(&patient, result, loader->err))
         return false;
     if (result->status == STATUS_INVALID)
@@ -40,11 +41,12 @@ static bool check_output(const struct loader *loader, const struct place *expect
 
 static bool run_check(const struct loader *loader, const struct place *check, struct arena *arena)
 {
-    struct place inputs, outputs;
+    struct place inputs, copies, outputs;
     const char *band = NULL, *source;
     double tolerance = 1e-9;
     const struct field fields[] = {
         {"inputs", FIELD_OBJECT, &inputs, true},
+        {"copies", FIELD_ARRAY, &copies},
         {"outputs", FIELD_OBJECT, &outputs, true},
         {"band", FIELD_TEXT, &band},
         {"tolerance", FIELD_NUMBER, &tolerance},
@@ -53,7 +55,7 @@ static bool run_check(const struct loader *loader, const struct place *check, st
     };
     struct result result;
     if (!place_read_fields(check, fields, loader->err) ||
-        !score_inputs(loader, &inputs, arena, &result))
+        !score_inputs(loader, &inputs, copies.json ? &copies : NULL, arena, &result))
         return false;
     if (place_count(&outputs) == 0)
         return place_fail(&outputs, loader->err, "must give at least one expected value");
@@ -77,8 +79,8 @@ bool run_checks(struct loader *loader)
         passed = run_check(loader, &check, &arena);
         arena_reset(&arena);
     }
-    passed = passed &&
-             (!loader->example.json || score_inputs(loader, &loader->example, &arena, &result));
+    passed = passed && (!loader->example.json ||
+                        score_inputs(loader, &loader->example, NULL, &arena, &result));
     arena_close(&arena);
     return passed;
 }

@@ -1,4 +1,5 @@
 /* An artefact's `kind`, `intercept`, `terms` and `covariance`: the weighted sum and its link. */
+#include "core/genetics/genetics.h"
 #include "core/model/loader.h"
 
 enum { MAX_TERMS = 2000 };
@@ -50,18 +51,13 @@ static bool load_term(struct loader *loader, const struct place *place, struct t
            expression_compile(&loader->scope, &value, OPERAND_NUMBER, &term->value, loader->err);
 }
 
-static uint32_t add_weighted(struct builder *builder, uint32_t sum, double weight, uint32_t value)
-{
-    const uint32_t part =
-        build_binary(builder, OP_MULTIPLY, build_constant(builder, weight), value);
-    return build_binary(builder, OP_ADD, sum, part);
-}
-
 static bool load_sums(struct loader *loader)
 {
     struct equation *equation = &loader->model->equation;
     struct term *terms;
-    equation->term_count = place_count(&loader->terms);
+    const size_t listed = place_count(&loader->terms);
+    const bool has_pathways = loader->model->genetics && loader->model->genetics->pathways;
+    equation->term_count = listed + (has_pathways ? equation->class_count : 0);
     if (!load_at_most(loader, &loader->terms, MAX_TERMS) ||
         !(equation->intercepts = load_weights(loader, &loader->intercept)) ||
         !ARENA_NEW(loader->arena, terms, equation->term_count, loader->err))
@@ -70,10 +66,15 @@ static bool load_sums(struct loader *loader)
     for (struct place term = {0}; place_next(&loader->terms, &term);)
         if (!load_term(loader, &term, terms))
             return false;
+    for (size_t t = 0; has_pathways && t < listed; t++)
+        if (strcmp(terms[t].name, PATHWAYS_TERM) == 0)
+            return place_fail(&loader->terms, loader->err, "must leave the name pathways free");
+    if (has_pathways && !load_pathway_terms(loader, terms + listed))
+        return false;
     for (size_t k = 0; k < equation->class_count; k++) {
         uint32_t sum = build_constant(loader->builder, equation->intercepts[k]);
         for (size_t t = 0; t < equation->term_count; t++)
-            sum = add_weighted(loader->builder, sum, terms[t].weights[k], terms[t].value);
+            sum = build_weighted(loader->builder, sum, terms[t].weights[k], terms[t].value);
         equation->linear[k] = sum;
     }
     return true;
@@ -115,8 +116,8 @@ static bool link_classes(struct loader *loader)
     for (size_t k = 0; k < equation->class_count; k++) {
         const uint32_t linear = equation->linear[k];
         equation->probabilities[k] = build_class_probability(builder, equation, linear);
-        loader->main_value = add_weighted(builder, loader->main_value, equation->combination[k],
-                                          equation->probabilities[k]);
+        loader->main_value = build_weighted(builder, loader->main_value, equation->combination[k],
+                                            equation->probabilities[k]);
         likeliest = build_if(builder, build_binary(builder, OP_LESS, highest, linear),
                              build_constant(builder, (double)k + 1), likeliest);
         highest = build_binary(builder, OP_MAX, highest, linear);
@@ -137,7 +138,8 @@ static uint32_t build_row_product(struct loader *loader, const double *entries)
     const struct equation *equation = &loader->model->equation;
     uint32_t product = build_constant(loader->builder, 0);
     for (size_t t = 0; t < equation->term_count; t++)
-        product = add_weighted(loader->builder, product, entries[t + 1], equation->terms[t].value);
+        product =
+            build_weighted(loader->builder, product, entries[t + 1], equation->terms[t].value);
     return product;
 }
 
@@ -178,7 +180,7 @@ bool load_standard_error(struct loader *loader, const struct place *own_row, uin
         return false;
     uint32_t variance =
         build_binary(builder, OP_ADD, build_constant(builder, entries[0]), loader->terms_variance);
-    variance = add_weighted(builder, variance, 2, build_row_product(loader, entries));
+    variance = build_weighted(builder, variance, 2, build_row_product(loader, entries));
     *node = build_unary(builder, OP_SQRT,
                         build_binary(builder, OP_MAX, variance, build_constant(builder, 0)));
     return true;

@@ -2,6 +2,7 @@
  * its own members of the artefact. Not for use outside this folder. */
 #pragma once
 
+#include "core/genetics/bulk.h"
 #include "core/model/expression.h"
 #include "core/model/model.h"
 
@@ -14,24 +15,31 @@ struct loader {
     uint32_t main_value;     /* what an output is if it has no expression */
     uint32_t terms_variance; /* what the terms alone give the linear predictor */
 
-    struct place root, inputs, tables, definitions;
+    struct bulk *bulk;
+    struct place root, inputs, tables, definitions, genetics;
     struct place kind, classes, reference, combination, intercept, terms, covariance;
     struct place outputs, bands, contradictions, not_applicable, warnings, checks, example;
 };
 
 /* Names come first, so that any expression can use any of them. */
 MUST_USE bool declare_inputs(struct loader *loader);
+MUST_USE bool declare_genetics(struct loader *loader);
 MUST_USE bool declare_definitions(struct loader *loader);
 MUST_USE bool declare_outputs(struct loader *loader);
 
+MUST_USE bool define_sums(struct loader *loader);
 MUST_USE bool compile_inputs(struct loader *loader);
 MUST_USE bool compile_equation(struct loader *loader);
+MUST_USE bool compile_percentile(struct loader *loader);
 MUST_USE bool compile_outputs(struct loader *loader);
 MUST_USE bool compile_bands(struct loader *loader);
 MUST_USE bool compile_rules(struct loader *loader);
 MUST_USE bool compile_definitions(struct loader *loader);
 
 MUST_USE bool run_checks(struct loader *loader);
+
+/* Fills a term for each class of a pathway model. */
+MUST_USE bool load_pathway_terms(struct loader *loader, struct term *terms);
 
 /* An array of numbers that must rise. */
 MUST_USE const double *load_cuts(struct loader *loader, const struct place *cuts);

@@ -1,6 +1,8 @@
 #include "core/model/model.h"
 
 #include "core/base/document.h"
+#include "core/base/sha256.h"
+#include "core/genetics/genetics.h"
 #include "core/model/loader.h"
 
 #include <sodium.h>
@@ -109,7 +111,7 @@ static bool read_members(struct loader *loader)
         return fail(loader->err, ERR_INVALID, "/format",
                     "must be %d, the artefact format that this release reads", FORMAT);
     int64_t format;
-    struct place about, assumes;
+    struct place about, assumes, read_in_bulk;
     const struct field fields[] = {
         {"format", FIELD_INTEGER, &format, true},
         {"name", FIELD_TEXT, &model->name, true},
@@ -119,6 +121,10 @@ static bool read_members(struct loader *loader)
         {"inputs", FIELD_OBJECT, &loader->inputs},
         {"tables", FIELD_OBJECT, &loader->tables},
         {"definitions", FIELD_OBJECT, &loader->definitions},
+        {"genetics", FIELD_OBJECT, &loader->genetics},
+        {"variants", FIELD_ARRAY, &read_in_bulk},
+        {"genes", FIELD_ARRAY, &read_in_bulk},
+        {"pathways", FIELD_ARRAY, &read_in_bulk},
         {"classes", FIELD_ARRAY, &loader->classes},
         {"reference", FIELD_ANY, &loader->reference},
         {"combination", FIELD_ARRAY, &loader->combination},
@@ -151,14 +157,15 @@ static bool keep_graph(struct loader *loader)
     return nodes;
 }
 
-static bool compile(struct model *model, struct error *err)
+static bool compile(struct model *model, struct bulk *bulk, struct error *err)
 {
-    struct loader loader = {model, &model->arena, .scope.arena = &model->arena, .err = err,
-                            .root.json = model->document};
+    struct loader loader = {model,      &model->arena, .scope.arena = &model->arena,
+                            .err = err, .bulk = bulk,  .root.json = model->document};
     loader.builder = &loader.scope.builder;
     const bool compiled =
-        read_members(&loader) && declare_inputs(&loader) && declare_definitions(&loader) &&
-        declare_outputs(&loader) && compile_inputs(&loader) && compile_equation(&loader) &&
+        read_members(&loader) && declare_inputs(&loader) && declare_genetics(&loader) &&
+        declare_definitions(&loader) && declare_outputs(&loader) && define_sums(&loader) &&
+        compile_inputs(&loader) && compile_equation(&loader) && compile_percentile(&loader) &&
         compile_outputs(&loader) && compile_bands(&loader) && compile_rules(&loader) &&
         compile_definitions(&loader) && keep_graph(&loader) && run_checks(&loader);
     scope_close(&loader.scope);
@@ -173,12 +180,17 @@ struct model *model_open(const char *artefact, size_t size, struct error *err)
         return NULL;
     }
     model->arena.budget = ARENA_UNLIMITED;
-    model->document = document_parse(artefact, size, MAX_JSON_VALUES, err);
-    if (!model->document || !compile(model, err)) {
+    struct bulk bulk;
+    struct buffer rest = {0};
+    if (bulk_find(artefact, size, &bulk, &model->arena, &rest, err))
+        model->document = document_parse(rest.size ? rest.data : artefact,
+                                         rest.size ? rest.size : size, MAX_JSON_VALUES, err);
+    buffer_close(&rest);
+    if (!model->document || !compile(model, &bulk, err)) {
         model_close(model);
         return NULL;
     }
-    crypto_hash_sha256(model->sha256, (const unsigned char *)artefact, size);
+    sha256_of(artefact, size, model->sha256);
     sodium_bin2hex(model->sha256_hex, sizeof model->sha256_hex, model->sha256, MODEL_HASH_BYTES);
     return model;
 }
@@ -188,6 +200,7 @@ void model_close(struct model *model)
     if (!model)
         return;
     json_decref(model->document);
+    genetics_close(model->genetics);
     arena_close(&model->arena);
     free(model);
 }

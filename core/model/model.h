@@ -29,6 +29,9 @@ struct output {
     uint32_t interval_low, interval_high; /* 95%; NODE_NONE without a covariance */
 };
 
+/* A pathway model's last terms, one for each class, all have this name and are reported as one. */
+#define PATHWAYS_TERM "pathways"
+
 struct term {
     const char *name;
     uint32_t value;
@@ -73,8 +76,11 @@ struct model {
     char sha256_hex[2 * MODEL_HASH_BYTES + 1];
 
     struct graph graph;
-    struct input *inputs; /* a patient has one fact for each, in this order */
-    size_t input_count;
+    struct input *inputs;      /* a patient has one fact for each, in this order */
+    size_t input_count;        /* of those that the artefact declares */
+    size_t fact_count;         /* of those and, after them, what genotypes give (genotypes.h) */
+    struct genetics *genetics; /* NULL if the model takes no genotypes */
+    uint32_t interaction;      /* what a pathway model's pathways are multiplied by */
     struct equation equation;
     struct output *outputs;
     size_t output_count, primary;

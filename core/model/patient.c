@@ -2,15 +2,15 @@
 
 #include "core/base/place.h"
 #include "core/base/text.h"
-#include "core/base/writer.h"
+#include "core/model/genotypes.h"
 
 #include <stdio.h>
 
 bool patient_open(struct patient *patient, const struct model *model, struct arena *arena,
                   struct error *err)
 {
-    *patient = (struct patient){model, arena};
-    return ARENA_NEW(arena, patient->facts, model->input_count, err);
+    *patient = (struct patient){model, arena, .genotype_options = GENOTYPE_DEFAULTS};
+    return ARENA_NEW(arena, patient->facts, model->fact_count, err);
 }
 
 static struct fact *fact_of(const struct patient *patient, const struct input *input)
@@ -103,12 +103,18 @@ bool patient_read_inputs(struct patient *patient, json_t *inputs, const json_t *
     for (struct place member = {0};
          read && patient->problem_count < PATIENT_MAX_PROBLEMS && place_next(&object, &member);) {
         const struct input *input = model_input(patient->model, member.key);
+        const bool is_genotypes = !input && strcmp(member.key, GENOTYPES) == 0;
         if (input) {
             read = read_input(patient, input, &member, err);
+        } else if (is_genotypes && patient->model->genetics) {
+            read = genotypes_read(patient, &member, err);
         } else if (json_object_get(vocabulary, member.key)) {
             if (unused.size == 0)
                 write_object(&writer, NULL);
-            write_json(&writer, member.key, member.json);
+            if (is_genotypes && place_count(&member) > GENETICS_FEW_VARIANTS)
+                write_integer(&writer, member.key, (int64_t)place_count(&member));
+            else
+                write_json(&writer, member.key, member.json);
         } else {
             read = refuse_unknown_name(patient, member.key, vocabulary, err);
         }
@@ -143,16 +149,21 @@ bool patient_read_request(struct patient *patient, json_t *request, const json_t
     const struct field fields[] = {
         {"subject", FIELD_ANY, &ignored},
         {"user", FIELD_ANY, &ignored},
+        {"genotype_options", FIELD_ANY, &ignored},
         {"inputs", FIELD_OBJECT, &ignored, true},
         {0},
     };
     struct error problem;
     if (!place_read_fields(&root, fields, &problem) && !patient_add_problem(patient, &problem, err))
         return false;
+    const struct place options = place_member(&root, "genotype_options");
+    if (!genotype_options_read(&options, &patient->genotype_options, &problem) &&
+        !patient_add_problem(patient, &problem, err))
+        return false;
     const struct place subject = place_member(&root, "subject"), user = place_member(&root, "user");
     json_t *inputs = json_object_get(request, "inputs");
     if (!json_is_object(inputs))
-        for (size_t i = 0; i < patient->model->input_count; i++)
+        for (size_t i = 0; i < patient->model->fact_count; i++)
             patient->facts[i].state = FACT_REFUSED; /* so that each is not also called missing */
     return read_reference(patient, &subject, &patient->subject, err) &&
            read_reference(patient, &user, &patient->user, err) &&

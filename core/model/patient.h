@@ -4,6 +4,7 @@
  * every one. A call that returns false has run out of memory. All of it lives in the arena. */
 #pragma once
 
+#include "core/genetics/options.h"
 #include "core/model/model.h"
 
 enum fact_state {
@@ -32,11 +33,13 @@ enum { PATIENT_MAX_PROBLEMS = 100, REFERENCE_MAX_BYTES = 256 };
 struct patient {
     const struct model *model;
     struct arena *arena;
-    struct fact *facts;         /* one for each of the model's inputs */
+    struct fact *facts;         /* the model's fact_count */
     const char *subject, *user; /* the caller's own references, or NULL */
     const char *unused;         /* a JSON object of the inputs that this model ignores, or NULL */
     struct problem *problems;
     size_t problem_count;
+    struct genotype_options genotype_options;
+    struct genotypes *genotypes; /* NULL until some are given */
 };
 
 /* A patient of whom nothing has been said. */
@@ -65,6 +68,6 @@ const char *problem_absent_input(const struct problem *problem);
 MUST_USE bool patient_read_inputs(struct patient *patient, json_t *inputs, const json_t *vocabulary,
                                   struct error *err);
 
-/* Reads a whole request: {"subject", "user", "inputs"}. */
+/* Reads a whole request: {"subject", "user", "inputs", "genotype_options"}. */
 MUST_USE bool patient_read_request(struct patient *patient, json_t *request,
                                    const json_t *vocabulary, struct error *err);

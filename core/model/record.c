@@ -1,6 +1,6 @@
 #include "core/model/record.h"
 
-#include "core/base/pack.h"
+#include "core/model/genotypes.h"
 
 enum { HAS_OUTPUTS = 1, HAS_BOUNDS = 2, BOUNDS_EXACT = 4 };
 enum { STATES_PER_BYTE = 4 };
@@ -13,7 +13,7 @@ static void pack_span(struct buffer *out, struct span span)
 
 static void pack_facts(struct buffer *out, const struct patient *patient)
 {
-    const size_t count = patient->model->input_count;
+    const size_t count = patient->model->fact_count;
     for (size_t first = 0; first < count; first += STATES_PER_BYTE) {
         unsigned states = 0;
         for (size_t i = first; i < count && i < first + STATES_PER_BYTE; i++)
@@ -67,21 +67,8 @@ void record_pack(struct buffer *out, const struct patient *patient, const struct
     } else {
         pack_answer(out, patient->model, result);
     }
-}
-
-static void *room(struct unpacker *in, size_t count, size_t size)
-{
-    struct error ignored;
-    void *items = in->failed ? NULL : arena_alloc(in->arena, count, size, &ignored);
-    in->failed = !items;
-    return items;
-}
-
-static size_t unpack_below(struct unpacker *in, size_t limit)
-{
-    const uint64_t value = unpack_whole(in);
-    in->failed |= value >= limit;
-    return in->failed ? 0 : value;
+    if (patient->model->genetics)
+        genotypes_pack(out, patient, result);
 }
 
 static struct span unpack_span(struct unpacker *in)
@@ -92,7 +79,7 @@ static struct span unpack_span(struct unpacker *in)
 
 static void unpack_facts(struct unpacker *in, struct patient *patient)
 {
-    const size_t count = patient->model->input_count;
+    const size_t count = patient->model->fact_count;
     const unsigned char *states = unpack_raw(in, (count + STATES_PER_BYTE - 1) / STATES_PER_BYTE);
     for (size_t i = 0; states && i < count; i++) {
         struct fact *fact = &patient->facts[i];
@@ -120,8 +107,10 @@ static void unpack_problems(struct unpacker *in, struct patient *patient)
 static void unpack_answer(struct unpacker *in, const struct model *model, struct result *result)
 {
     const uint64_t flags = unpack_whole(in);
-    double *outputs = flags & HAS_OUTPUTS ? room(in, model->output_count, sizeof *outputs) : NULL;
-    struct span *bounds = flags & HAS_BOUNDS ? room(in, model->output_count, sizeof *bounds) : NULL;
+    double *outputs =
+        flags & HAS_OUTPUTS ? unpack_room(in, model->output_count, sizeof *outputs) : NULL;
+    struct span *bounds =
+        flags & HAS_BOUNDS ? unpack_room(in, model->output_count, sizeof *bounds) : NULL;
     for (size_t i = 0; outputs && i < model->output_count; i++)
         outputs[i] = unpack_number(in);
     for (size_t i = 0; bounds && i < model->output_count; i++)
@@ -132,14 +121,14 @@ static void unpack_answer(struct unpacker *in, const struct model *model, struct
     const size_t band = unpack_below(in, model->bands.count + 1);
     result->band = band ? model->bands.names[band - 1] : NULL;
 
-    result->ask_count = unpack_below(in, model->input_count + 1);
-    result->ask = room(in, result->ask_count, sizeof *result->ask);
+    result->ask_count = unpack_below(in, model->fact_count + 1);
+    result->ask = unpack_room(in, result->ask_count, sizeof *result->ask);
     for (size_t i = 0; result->ask && i < result->ask_count; i++)
-        result->ask[i] = &model->inputs[unpack_below(in, model->input_count)];
+        result->ask[i] = &model->inputs[unpack_below(in, model->fact_count)];
 
     result->warning_count = unpack_below(in, (size_t)(in->end - in->at));
-    struct rule *warnings = room(in, result->warning_count, sizeof *warnings);
-    result->warnings = room(in, result->warning_count, sizeof *result->warnings);
+    struct rule *warnings = unpack_room(in, result->warning_count, sizeof *warnings);
+    result->warnings = unpack_room(in, result->warning_count, sizeof *result->warnings);
     for (size_t i = 0; result->warnings && i < result->warning_count; i++) {
         warnings[i] = (struct rule){.code = unpack_bytes(in, NULL), .detail = ""};
         in->failed |= !warnings[i].code;
@@ -167,6 +156,8 @@ bool record_unpack(struct record *record, const struct model *model, const void 
             &model->exclusions.items[unpack_below(&in, model->exclusions.count)];
     else
         unpack_answer(&in, model, &record->result);
+    if (model->genetics)
+        genotypes_unpack(&in, patient, &record->result);
     return (!in.failed && in.at == in.end) ||
            fail(err, ERR_STORAGE, "", "a stored result cannot be read");
 }
@@ -175,9 +166,9 @@ bool record_explain(struct record *record, struct result *fresh, struct error *e
 {
     struct patient again = record->patient;
     struct result *stored = &record->result;
-    if (!ARENA_NEW(again.arena, again.facts, again.model->input_count, err))
+    if (!ARENA_NEW(again.arena, again.facts, again.model->fact_count, err))
         return false;
-    memcpy(again.facts, record->patient.facts, again.model->input_count * sizeof *again.facts);
+    memcpy(again.facts, record->patient.facts, again.model->fact_count * sizeof *again.facts);
     if (stored->status == STATUS_INVALID) {
         *fresh = *stored; /* what was refused was not kept */
         return true;

@@ -1,6 +1,7 @@
 #include "core/model/score.h"
 
 #include "core/model/bounds.h"
+#include "core/model/genotypes.h"
 
 #include <math.h>
 
@@ -19,7 +20,7 @@ static const struct rule may_not_apply = {
 
 bool score_may_search(const struct patient *patient)
 {
-    for (size_t i = 0; i < patient->model->input_count; i++)
+    for (size_t i = 0; i < patient->model->fact_count; i++)
         if (patient->facts[i].state == FACT_UNKNOWN)
             return true;
     return false;
@@ -112,7 +113,8 @@ static bool score_incomplete(struct patient *patient, double *facts, struct resu
 {
     struct dependence dependence;
     bool applies;
-    if (!dependence_trace(&dependence, patient, result->values, err))
+    if (!genotypes_require(patient, err) ||
+        !dependence_trace(&dependence, patient, result->values, err))
         return false;
     if (patient->problems)
         return true;
@@ -132,11 +134,12 @@ bool score_patient(struct patient *patient, struct result *result, struct error 
     const struct model *model = patient->model;
     double *facts, *values;
     *result = (struct result){STATUS_SCORED};
-    if (!ARENA_NEW(patient->arena, facts, model->input_count, err) ||
+    if (!ARENA_NEW(patient->arena, facts, model->fact_count, err) ||
         !ARENA_NEW(patient->arena, values, model->graph.count, err) ||
-        !ARENA_NEW(patient->arena, result->warnings, model->warnings.count + 2, err))
+        !ARENA_NEW(patient->arena, result->warnings,
+                   model->warnings.count + 2 + GENOTYPES_MAX_WARNINGS, err))
         return false;
-    for (size_t i = 0; i < model->input_count; i++)
+    for (size_t i = 0; i < model->fact_count; i++)
         facts[i] = patient->facts[i].state == FACT_GIVEN ? patient->facts[i].span.low : NAN;
     graph_evaluate(&model->graph, facts, values);
     result->values = values;
@@ -155,5 +158,5 @@ bool score_patient(struct patient *patient, struct result *result, struct error 
     for (size_t i = 0; result->values && i < model->warnings.count; i++)
         if (result->values[model->warnings.items[i].when] == 1)
             warn(result, &model->warnings.items[i]);
-    return true;
+    return !patient->genotypes || !result->values || genotypes_qualify(patient, result, err);
 }

@@ -25,8 +25,9 @@ struct result {
     size_t ask_count;
     const struct rule **warnings;
     size_t warning_count;
-    const struct rule *exclusion; /* when not applicable */
-    const double *values;         /* of every node, for explaining the outputs */
+    const struct rule *exclusion;    /* when not applicable */
+    struct pathway_report *pathways; /* those that move the score most, or NULL */
+    const double *values;            /* of every node, for explaining the outputs */
 };
 
 /* Adds to the patient's problems any contradiction and any missing input that the result needs.

@@ -1,6 +1,7 @@
 #include "server/store/provision.h"
 
 #include "core/base/place.h"
+#include "core/base/sha256.h"
 #include "server/program/log.h"
 #include "server/store/changes.h"
 #include "server/store/schema.h"
@@ -53,7 +54,7 @@ static bool add_shipped(struct store *store, struct database *reader,
                         const struct embedded_file *file, struct error *err)
 {
     unsigned char sha256[MODEL_HASH_BYTES];
-    crypto_hash_sha256(sha256, (const unsigned char *)file->data, file->size);
+    sha256_of(file->data, file->size, sha256);
     struct version *version = versions_by_hash(store->versions, sha256);
     if (!version) {
         bool added;

@@ -1,5 +1,6 @@
 #include "server/store/versions.h"
 
+#include "core/base/sha256.h"
 #include "core/model/scope.h"
 #include "server/program/clock.h"
 
@@ -241,7 +242,7 @@ static bool check_then_use(void *context, struct bytes artefact, struct error *e
 {
     const struct checked_use *checked = context;
     unsigned char sha256[MODEL_HASH_BYTES];
-    crypto_hash_sha256(sha256, artefact.data, artefact.size);
+    sha256_of(artefact.data, artefact.size, sha256);
     if (memcmp(sha256, checked->version->name.sha256, sizeof sha256) != 0)
         return fail_altered(checked->version, err);
     return !checked->use || checked->use(checked->context, artefact, err);

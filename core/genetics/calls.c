@@ -1,0 +1,39 @@
+#include "core/genetics/calls.h"
+
+#include <string.h>
+
+enum { NO_CODE = 4 };
+
+static unsigned code_of(uint16_t dosage)
+{
+    return dosage == 0                ? 3
+           : dosage == DOSAGE_ONE     ? 2
+           : dosage == DOSAGE_TWO     ? 0
+           : dosage == DOSAGE_MISSING ? CODE_MISSING
+                                      : NO_CODE;
+}
+
+bool row_pack(const uint16_t *dosages, size_t count, struct arena *arena, struct call_row *row,
+              struct error *err)
+{
+    static const uint8_t single_codes[] = {0, 1, 2, 3};
+    unsigned seen = 0;
+    for (size_t i = 0; i < count; i++)
+        seen |= code_of(dosages[i]);
+    if (seen & NO_CODE) {
+        *row = (struct call_row){arena_copy(arena, dosages, count * sizeof *dosages, err),
+                                 ROW_DOSAGES};
+        return row->data;
+    }
+    if (count == 1) {
+        *row = (struct call_row){&single_codes[seen], ROW_CODES};
+        return true;
+    }
+    uint8_t *codes;
+    if (!ARENA_NEW(arena, codes, (count + CODES_PER_BYTE - 1) / CODES_PER_BYTE, err))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        codes[i / CODES_PER_BYTE] |= (uint8_t)(code_of(dosages[i]) << 2 * (i % CODES_PER_BYTE));
+    *row = (struct call_row){codes, ROW_CODES};
+    return true;
+}

@@ -1,0 +1,265 @@
+#include "core/genetics/panel.h"
+
+/* A record of another ALT at a variant's site, split off from it. What that ALT takes is not left
+ * for the reference allele, although the variant's own record counts it so. */
+struct third {
+    struct third *next;
+    size_t variant;
+    struct call_row reference;
+    bool by_position;
+};
+
+/* A few ids move between releases of dbSNP, but on a wrong build nearly all do. */
+enum { AGREEING_FOR_EACH_THAT_DIFFERS = 10 };
+
+bool panel_open(struct panel *panel, const struct genetics *genetics,
+                const struct genotype_options *options, size_t sample_count, size_t budget,
+                struct error *err)
+{
+    *panel = (struct panel){genetics, *options, sample_count, .placing = PLACING_UNKNOWN_BUILD,
+                            .arena.budget = budget};
+    return ARENA_NEW(&panel->arena, panel->links, genetics->variants.count, err) &&
+           ARENA_NEW(&panel->arena, panel->scratch, sample_count, err);
+}
+
+void panel_close(struct panel *panel)
+{
+    arena_close(&panel->arena);
+}
+
+static struct call_row row_of(const struct link *link)
+{
+    return (struct call_row){link->data, link->form};
+}
+
+static void set_row(struct link *link, struct call_row row)
+{
+    link->data = row.data;
+    link->form = (uint8_t)row.form;
+}
+
+static bool keep_scratch(struct panel *panel, struct link *link, struct error *err)
+{
+    struct call_row row;
+    if (!row_pack(panel->scratch, panel->sample_count, &panel->arena, &row, err))
+        return false;
+    set_row(link, row);
+    return true;
+}
+
+static bool merge_duplicate(struct panel *panel, struct link *link, struct call_row again,
+                            struct error *err)
+{
+    for (size_t sample = 0; sample < panel->sample_count; sample++) {
+        const uint16_t a = row_dosage(row_of(link), sample), b = row_dosage(again, sample);
+        panel->scratch[sample] = a == DOSAGE_MISSING             ? b
+                                 : b == DOSAGE_MISSING || a == b ? a
+                                                                 : DOSAGE_CONFLICT;
+    }
+    return keep_scratch(panel, link, err);
+}
+
+static bool note_third(struct panel *panel, size_t index, const struct variant *variant,
+                       const struct site *site, bool by_position, struct error *err)
+{
+    const struct alleles *alleles = &site->alleles;
+    bool substitutes = alleles->first_is_reference && alleles->count > 1 && !site->filtered &&
+                       slice_is(alleles->items[0], variant->effect);
+    for (size_t i = 0; i < alleles->count; i++)
+        substitutes &= alleles->items[i].length == 1;
+    if (!substitutes)
+        return true;
+    struct third *third;
+    if (!ARENA_NEW(&panel->arena, third, 1, err))
+        return false;
+    *third = (struct third){panel->thirds, index, .by_position = by_position};
+    panel->thirds = third;
+    return site->count(site, 0, &panel->arena, &third->reference, err);
+}
+
+static enum call_state state_of(const struct panel *panel, const struct variant *variant,
+                                const struct site *site, size_t *effect)
+{
+    if (site->alleles.count == 0)
+        return CALL_NO_CALL;
+    const enum match match = alleles_match(variant, &site->alleles, effect);
+    const bool autosomal = variant->chromosome && variant->chromosome < CHROMOSOME_X;
+    if (match == MATCH_NONE || (site->haploid && autosomal))
+        return CALL_MISMATCH;
+    if (site->filtered)
+        return CALL_FILTERED;
+    if (match == MATCH_AMBIGUOUS && !panel->options.plus_strand)
+        return CALL_AMBIGUOUS;
+    return match == MATCH_FLIPPED ? CALL_FLIPPED : CALL_MATCHED;
+}
+
+static bool link_site(struct panel *panel, size_t index, const struct site *site, bool by_position,
+                      struct error *err)
+{
+    const struct variant variant = variant_set_get(&panel->genetics->variants, index);
+    struct link *link = &panel->links[index];
+    size_t effect = 0;
+    const enum call_state state = state_of(panel, &variant, site, &effect);
+    panel->expected = index + 1;
+    ++*(state == CALL_MISMATCH ? &panel->misfits : &panel->fits);
+    if (!call_is_used(state)) {
+        if (!call_is_used(link->state) && state > link->state)
+            *link = (struct link){.state = (uint8_t)state, .by_position = by_position};
+        return state != CALL_MISMATCH || note_third(panel, index, &variant, site, by_position, err);
+    }
+    struct call_row row;
+    if (!site->count(site, effect, &panel->arena, &row, err))
+        return false;
+    if (call_is_used(link->state)) {
+        link->by_position |= by_position;
+        return merge_duplicate(panel, link, row, err);
+    }
+    *link = (struct link){row.data, (uint8_t)row.form, (uint8_t)state, by_position,
+                          site->alleles.first_is_reference && effect == 0};
+    return true;
+}
+
+static bool has_any_id(const struct variant_set *set, size_t index, struct slice ids)
+{
+    while (ids.text) {
+        const struct variant_key key = key_of_id(slice_cut(&ids, ';'));
+        if (variant_has_key(set, index, &key))
+            return true;
+    }
+    return false;
+}
+
+/* Only SNPs count, since an indel has more than one way to be placed. */
+static void weigh_build(struct panel *panel, size_t index, const struct site *site,
+                        const struct variant_key *place)
+{
+    const struct variant_set *set = &panel->genetics->variants;
+    if (!place || !set->items[index].positions[place->index])
+        return;
+    if (variant_has_key(set, index, place)) {
+        panel->agree++;
+        return;
+    }
+    const struct variant variant = variant_set_get(set, index);
+    bool is_snp = !variant.effect[1] && variant.effect[0] != '-' &&
+                  (!variant.other || (!variant.other[1] && variant.other[0] != '-'));
+    for (size_t i = 0; i < site->alleles.count; i++)
+        is_snp &= site->alleles.items[i].length == 1;
+    panel->differ += is_snp;
+}
+
+/* Files are mostly in the model's order. A site that is wholly the next variant's, and can be no
+ * other's, needs no look-up, each of which would wait for memory. */
+static bool is_expected(const struct panel *panel, const struct site *site,
+                        const struct variant_key *place, bool *by_id)
+{
+    const struct variant_set *set = &panel->genetics->variants;
+    const size_t next = panel->expected;
+    if (next == set->count || set->items[next].shared)
+        return false;
+    const struct variant_key id = key_of_id(site->ids);
+    *by_id = variant_has_key(set, next, &id);
+    if (place && !variant_has_key(set, next, place))
+        return false;
+    return *by_id || (place && (!site->ids.length || !set->indexes[INDEX_BY_ID].slots));
+}
+
+bool panel_add(struct panel *panel, const struct site *site, enum build build, struct error *err)
+{
+    const struct variant_set *set = &panel->genetics->variants;
+    const struct variant_key position = key_of_position(build, site->chromosome, site->position);
+    const bool placed =
+        (int)build < BUILD_COUNT && set->indexes[build].slots && site->chromosome && site->position;
+    const struct variant_key *place = placed ? &position : NULL;
+    bool by_id;
+    if (is_expected(panel, site, place, &by_id)) {
+        panel->agree += by_id && place;
+        return link_site(panel, panel->expected, site, !by_id, err);
+    }
+    size_t index;
+    for (struct slice ids = site->ids; ids.length;) {
+        const struct variant_key key = key_of_id(slice_cut(&ids, ';'));
+        for (size_t cursor = 0; variant_set_next(set, &key, &cursor, &index);) {
+            weigh_build(panel, index, site, place);
+            if (!link_site(panel, index, site, false, err))
+                return false;
+        }
+    }
+    for (size_t cursor = 0; place && variant_set_next(set, place, &cursor, &index);)
+        if (!has_any_id(set, index, site->ids) && !link_site(panel, index, site, true, err))
+            return false;
+    return true;
+}
+
+static bool subtract_third(struct panel *panel, const struct third *third, struct error *err)
+{
+    struct link *link = &panel->links[third->variant];
+    if (!call_is_used(link->state) || !link->effect_is_reference ||
+        (third->by_position && panel->placing == PLACING_CONTRADICTED))
+        return true;
+    for (size_t sample = 0; sample < panel->sample_count; sample++) {
+        const int own = row_dosage(row_of(link), sample);
+        const int reference = row_dosage(third->reference, sample);
+        const int left = own + reference - DOSAGE_TWO;
+        panel->scratch[sample] = (uint16_t)(own > DOSAGE_TWO || reference > DOSAGE_TWO ? own
+                                            : left < 0 ? DOSAGE_CONFLICT
+                                                       : left);
+    }
+    return keep_scratch(panel, link, err);
+}
+
+static bool fill_reference(struct panel *panel, enum build build, struct error *err)
+{
+    const struct variant_set *set = &panel->genetics->variants;
+    struct link none = {.state = CALL_REFERENCE};
+    memset(panel->scratch, 0, panel->sample_count * sizeof *panel->scratch);
+    if (!keep_scratch(panel, &none, err))
+        return false;
+    for (size_t i = 0; i < set->count; i++) {
+        const struct packed_variant *variant = &set->items[i];
+        if (panel->links[i].state != CALL_ABSENT || !variant->positions[build] ||
+            variant->reference == REFERENCE_UNKNOWN)
+            continue;
+        panel->links[i] = none;
+        if (variant->reference == REFERENCE_EFFECT)
+            panel->links[i].form = ROW_SWAPPED;
+    }
+    return true;
+}
+
+bool panel_finish(struct panel *panel, enum build build, struct error *err)
+{
+    const struct variant_set *set = &panel->genetics->variants;
+    if (panel->differ * AGREEING_FOR_EACH_THAT_DIFFERS > panel->agree)
+        panel->placing = PLACING_CONTRADICTED;
+    else if (build != BUILD_UNKNOWN)
+        panel->placing = build != BUILD_OTHER && set->indexes[build].slots ? (enum placing)build
+                                                                           : PLACING_OTHER_BUILD;
+    for (size_t i = 0; panel->placing == PLACING_CONTRADICTED && i < set->count; i++)
+        if (panel->links[i].by_position)
+            panel->links[i] = (struct link){0};
+    for (const struct third *third = panel->thirds; third; third = third->next)
+        if (!subtract_third(panel, third, err))
+            return false;
+    /* Without positions, a site that is there under no id would pass for absent. */
+    return !panel->options.absent_is_reference || (int)panel->placing >= BUILD_COUNT ||
+           fill_reference(panel, build, err);
+}
+
+bool panel_set(struct panel *panel, size_t variant, uint16_t dosage, struct error *err)
+{
+    panel->scratch[0] = dosage;
+    panel->links[variant].state = CALL_MATCHED;
+    return keep_scratch(panel, &panel->links[variant], err);
+}
+
+struct call panel_call(const struct panel *panel, size_t variant, size_t sample)
+{
+    const struct link *link = &panel->links[variant];
+    if (!call_is_used(link->state))
+        return (struct call){0, link->state};
+    const uint16_t dosage = row_dosage(row_of(link), sample);
+    if (dosage <= DOSAGE_TWO)
+        return (struct call){dosage, link->state};
+    return (struct call){0, dosage == DOSAGE_CONFLICT ? CALL_CONFLICT : CALL_NO_CALL};
+}
