@@ -13,6 +13,8 @@ tags:
   - name: models
   - name: audit
   - name: keys
+  - name: fhir
+  - name: cds-hooks
   - name: inference
     description: The Open Inference Protocol.
   - name: operations
@@ -43,6 +45,8 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Score"}
+            application/fhir+json:
+              schema: {$ref: "#/components/schemas/FhirResource"}
         4XX: {$ref: "#/components/responses/Refused"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
@@ -148,6 +152,8 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/PastScore"}
+            application/fhir+json:
+              schema: {$ref: "#/components/schemas/FhirResource"}
         4XX: {$ref: "#/components/responses/Refused"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
@@ -623,6 +629,122 @@ paths:
         4XX: {$ref: "#/components/responses/Refused"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
+  /fhir/metadata:
+    get:
+      operationId: fhirMetadata
+      tags: [fhir]
+      summary: Read the CapabilityStatement
+      security: []
+      parameters:
+        - {name: _format, in: query, description: Ignored; replies are JSON., schema: {type: string}}
+      responses:
+        "200":
+          description: The CapabilityStatement.
+          content:
+            application/fhir+json:
+              schema: {$ref: "#/components/schemas/FhirResource"}
+        4XX: {$ref: "#/components/responses/Outcome"}
+        "503": {$ref: "#/components/responses/Outcome"}
+
+  /fhir/$assess:
+    post:
+      operationId: fhirAssess
+      tags: [fhir]
+      summary: Assess the patient in a Bundle
+      x-roles: [score]
+      parameters:
+        - {name: model, in: query, description: This model alone., schema: {type: string}}
+        - {name: _format, in: query, description: Ignored; replies are JSON., schema: {type: string}}
+      requestBody:
+        required: true
+        description: A Bundle, or Parameters with `bundle` and optionally `patient` and `date`.
+        content:
+          application/fhir+json:
+            schema: {$ref: "#/components/schemas/FhirResource"}
+      responses:
+        "200":
+          description: A Bundle of RiskAssessments, the inputs that were found, and any issues.
+          content:
+            application/fhir+json:
+              schema: {$ref: "#/components/schemas/FhirResource"}
+        4XX: {$ref: "#/components/responses/Outcome"}
+        "503": {$ref: "#/components/responses/Outcome"}
+
+  /fhir/RiskAssessment/{id}:
+    get:
+      operationId: fhirRiskAssessment
+      tags: [fhir]
+      summary: Read a past result as a RiskAssessment
+      x-roles: [score, audit]
+      parameters:
+        - $ref: "#/components/parameters/ScoreId"
+        - {name: _format, in: query, description: Ignored; replies are JSON., schema: {type: string}}
+      responses:
+        "200":
+          description: The RiskAssessment.
+          content:
+            application/fhir+json:
+              schema: {$ref: "#/components/schemas/FhirResource"}
+        4XX: {$ref: "#/components/responses/Outcome"}
+        "503": {$ref: "#/components/responses/Outcome"}
+
+  /cds-services:
+    get:
+      operationId: cdsDiscovery
+      tags: [cds-hooks]
+      summary: List the CDS services
+      security: []
+      responses:
+        "200":
+          description: The services and what each needs prefetched.
+          content:
+            application/json:
+              schema: {type: object, required: [services]}
+        4XX: {$ref: "#/components/responses/Outcome"}
+        "503": {$ref: "#/components/responses/Outcome"}
+
+  /cds-services/lung-screening:
+    post:
+      operationId: cdsLungScreening
+      tags: [cds-hooks]
+      summary: Advise on lung screening
+      description: A configured client's JWT will do in place of a key. Missing prefetch is a 412.
+      x-roles: [score]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: [hook, hookInstance, context]}
+      responses:
+        "200":
+          description: One card, or none.
+          content:
+            application/json:
+              schema: {type: object, required: [cards]}
+        4XX: {$ref: "#/components/responses/Outcome"}
+        "503": {$ref: "#/components/responses/Outcome"}
+
+  /cds-services/lung-screening/feedback:
+    post:
+      operationId: cdsFeedback
+      tags: [cds-hooks]
+      summary: Record what became of cards
+      description: A configured client's JWT will do in place of a key.
+      x-roles: [score]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, required: [feedback]}
+      responses:
+        "200":
+          description: How many were recorded.
+          content:
+            application/json:
+              schema: {type: object, required: [recorded]}
+        4XX: {$ref: "#/components/responses/Outcome"}
+        "503": {$ref: "#/components/responses/Outcome"}
+
   /v2:
     get:
       operationId: inferenceServer
@@ -843,11 +965,20 @@ components:
       content:
         application/problem+json:
           schema: {$ref: "#/components/schemas/Problem"}
+        application/fhir+json:
+          schema: {$ref: "#/components/schemas/FhirResource"}
     Unavailable:
       description: Overloaded, shutting down or unable to write the audit log. See `Retry-After`.
       content:
         application/problem+json:
           schema: {$ref: "#/components/schemas/Problem"}
+        application/fhir+json:
+          schema: {$ref: "#/components/schemas/FhirResource"}
+    Outcome:
+      description: An OperationOutcome that says why the call failed.
+      content:
+        application/fhir+json:
+          schema: {$ref: "#/components/schemas/FhirResource"}
     InferenceError:
       description: Why the call failed.
       content:
@@ -937,6 +1068,10 @@ components:
           schema: {$ref: "#/components/schemas/Key"}
 
   schemas:
+    FhirResource:
+      type: object
+      description: FHIR R4. The native API sends one if `Accept` prefers it.
+      required: [resourceType]
     Tensor:
       type: object
       required: [name, datatype, shape]

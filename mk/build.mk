@@ -24,10 +24,11 @@ ARTEFACTS := $(patsubst core/catalogue/models/%,$(BUILD)/models/%, \
 
 # Each table of files that is compiled in: see core/base/embedded.h.
 CORE_TABLES := catalogue_files vocabulary_files
-SERVER_TABLES := migration_files public_files
+SERVER_TABLES := migration_files public_files capability_files
 $(BUILD)/embed/catalogue_files.c: $(ARTEFACTS)
 $(BUILD)/embed/vocabulary_files.c: core/catalogue/vocabulary.json
 $(BUILD)/embed/migration_files.c: $(sort $(wildcard migrations/*.sql))
+$(BUILD)/embed/capability_files.c: server/api/fhir/capability.json
 $(BUILD)/embed/public_files.c: $(wildcard openapi.yaml server/console/*.*)
 
 LIBRARIES := $(BUILD)/libserver.a $(BUILD)/liboncorisk.a

@@ -1,5 +1,8 @@
 #include "server/api/admission.h"
 
+#include "server/api/cds/issuers.h"
+#include "server/program/clock.h"
+
 #include <sodium.h>
 #include <strings.h>
 #include <unistd.h>
@@ -13,7 +16,11 @@ static bool authenticate(struct request *request, struct error *err)
     if (!header || strncasecmp(header, scheme, strlen(scheme)) != 0)
         return fail(err, ERR_UNAUTHENTICATED, "", "send a key as Authorization: Bearer KEY");
     const char *token = header + strlen(scheme);
-    request->key = keys_authenticate(request->service->store->keys, token + strspn(token, " "));
+    token += strspn(token, " ");
+    if (request->route->takes_jwt && strchr(token, '.'))
+        return (request->key = issuers_admit(request->service->issuers, token,
+                                             request->exchange->path, clock_now_ms(), err));
+    request->key = keys_authenticate(request->service->store->keys, token);
     return request->key || fail(err, ERR_UNAUTHENTICATED, "", "the key is unknown or revoked");
 }
 

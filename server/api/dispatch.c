@@ -172,12 +172,13 @@ static void after_commit(struct request *request)
     }
 }
 
-static void write_error(const struct route *route, const struct error *err,
-                        const struct problem *problems, struct reply *reply)
+static void write_error(const struct route *route, const struct exchange *exchange,
+                        const struct error *err, const struct problem *problems,
+                        struct reply *reply)
 {
     reply_clear(reply);
     reply->status = problem_type_of(err->code).status;
-    (route && route->write_error ? route->write_error : problem_write)(reply, err, problems);
+    route_error_writer(route, exchange)(reply, err, problems);
 }
 
 static void add_common_headers(const struct service *service, const struct exchange *exchange,
@@ -192,7 +193,7 @@ static void reply_with_error(struct request *request)
 {
     struct reply *reply = &request->exchange->reply;
     struct error ignored;
-    write_error(request->route, &request->err, request->problems, reply);
+    write_error(request->route, request->exchange, &request->err, request->problems, reply);
     if (reply->status == 401)
         reply_header(reply, "WWW-Authenticate", "Bearer");
     if (reply->status == 405)
@@ -264,7 +265,7 @@ static void give_up(void *service, const struct exchange *exchange, struct reply
     struct error err;
     fail(&err, ERR_OVERLOADED, "",
          "the request could not be finished in time; it may still be recorded");
-    write_error(request ? request->route : NULL, &err, NULL, reply);
+    write_error(request ? request->route : NULL, exchange, &err, NULL, reply);
     reply_header(reply, "Retry-After", "1");
     add_common_headers(service, exchange, reply);
 }

@@ -3,7 +3,9 @@
 #include "server/api/activation.h"
 #include "server/api/assess.h"
 #include "server/api/audit.h"
+#include "server/api/cds/cds.h"
 #include "server/api/erasures.h"
+#include "server/api/fhir/fhir.h"
 #include "server/api/health.h"
 #include "server/api/impact.h"
 #include "server/api/inference/inference.h"
@@ -63,6 +65,19 @@ const struct route routes[] = {
     {"POST", "/v1/keys", ROLE_ADMIN, key_post, LANE_QUICK, SMALL_JSON, .action = "create_key"},
     {"GET", "/v1/keys/current", ROLES_ALL, current_key_get, LANE_LOOP},
     {"DELETE", "/v1/keys/{id}", ROLE_ADMIN, key_delete, .action = "revoke_key"},
+
+    {"GET", "/fhir/metadata", ROLES_PUBLIC, fhir_metadata_get, LANE_LOOP, .query = "_format",
+     .write_error = fhir_error},
+    {"POST", "/fhir/$assess", ROLE_SCORE, fhir_assess_post, LANE_LOOP, MIB(64), "model _format",
+     "assess", .write_error = fhir_error},
+    {"GET", "/fhir/RiskAssessment/{id}", ROLE_SCORE | ROLE_AUDIT, fhir_risk_get, .query = "_format",
+     .action = "read", .write_error = fhir_error},
+
+    {"GET", "/cds-services", ROLES_PUBLIC, cds_discovery_get, LANE_LOOP, .write_error = fhir_error},
+    {"POST", "/cds-services/lung-screening", ROLE_SCORE, cds_screening_post, LANE_LOOP, MIB(16),
+     .action = "advise", .write_error = fhir_error, .takes_jwt = true},
+    {"POST", "/cds-services/lung-screening/feedback", ROLE_SCORE, cds_feedback_post, LANE_QUICK,
+     MIB(1), .action = "feedback", .write_error = fhir_error, .takes_jwt = true},
 
     {"GET", "/v2", ROLES_PUBLIC, inference_server_get, LANE_LOOP, .write_error = inference_error},
     {"GET", "/v2/", ROLES_PUBLIC, inference_server_get, LANE_LOOP, .write_error = inference_error},

@@ -23,12 +23,17 @@ struct route {
      * if the route is, and else on LANE_QUICK. */
     bool (*repeat)(struct request *request, const struct entry *original, struct error *err);
     error_writer *write_error; /* if not RFC 9457 */
+    bool takes_jwt;            /* from a CDS client, as well as a key */
 };
 
 extern const struct route routes[]; /* ends with {0} */
 
 /* Sets the request's route and parameters, or fails with ERR_NOT_FOUND or ERR_METHOD. */
 MUST_USE bool route_find(struct request *request, struct error *err);
+
+/* The route's own, or that of the interface which an unknown path is under, or else the one that
+ * the client asks for. `route` may be NULL. */
+error_writer *route_error_writer(const struct route *route, const struct exchange *exchange);
 
 /* The methods that the request's path takes, for an Allow header; "" if none. */
 const char *route_methods(struct request *request);

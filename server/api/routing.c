@@ -1,6 +1,9 @@
 /* Matches a request to the route table. */
 #include "server/api/routes.h"
 
+#include "server/api/fhir/fhir.h"
+#include "server/api/problem.h"
+
 struct capture {
     const char *text;
     size_t length;
@@ -58,6 +61,22 @@ bool route_find(struct request *request, struct error *err)
     if (*methods)
         return fail(err, ERR_METHOD, "", "this path takes %s", methods);
     return fail(err, ERR_NOT_FOUND, "", "there is no such path; GET /openapi.yaml lists them");
+}
+
+static bool starts_alike(const char *pattern, const char *path)
+{
+    const size_t length = 1 + strcspn(pattern + 1, "/");
+    return strncmp(pattern, path, length) == 0 && (!path[length] || path[length] == '/');
+}
+
+error_writer *route_error_writer(const struct route *route, const struct exchange *exchange)
+{
+    for (const struct route *near = routes; !route && exchange->path && near->method; near++)
+        if (near->write_error && starts_alike(near->path, exchange->path))
+            route = near;
+    if (route && route->write_error)
+        return route->write_error;
+    return fhir_is_preferred(exchange) ? fhir_error : problem_write;
 }
 
 const char *route_methods(struct request *request)

@@ -1,11 +1,14 @@
 #include "server/api/scores.h"
 
 #include "core/model/explain.h"
+#include "server/api/fhir/fhir.h"
 #include "server/api/scoring.h"
 
 static bool reply_with_score(struct request *request, const struct scoring *scoring,
                              const struct entry *entry, struct error *err)
 {
+    if (fhir_is_preferred(request->exchange))
+        return fhir_reply_with_risk(request, scoring, entry, err);
     if (!scoring_has_result(request, scoring, err))
         return false;
     struct writer *writer = reply_json(request, 200);
@@ -75,6 +78,8 @@ bool score_get(struct request *request, struct error *err)
     struct entry entry;
     struct scoring scoring;
     struct result fresh;
+    if (fhir_is_preferred(request->exchange))
+        return fhir_risk_get(request, err);
     if (!scoring_find(request, request->parameters[0], &entry, err) ||
         !scoring_recall(request, &entry, &scoring, &fresh, err))
         return false;

@@ -1,6 +1,7 @@
 #include "server/api/service.h"
 
 #include "core/catalogue/catalogue.h"
+#include "server/api/cds/issuers.h"
 #include "server/api/dispatch.h"
 #include "server/api/head_post.h"
 #include "server/api/metrics.h"
@@ -31,6 +32,8 @@ static bool open_parts(struct service *service, struct error *err)
 {
     const struct settings *settings = service->settings;
     return (service->vocabulary = vocabulary_open(err)) && (service->metrics = metrics_open(err)) &&
+           (!settings->cds_clients ||
+            (service->issuers = issuers_open(settings->cds_clients, err))) &&
            (service->store = store_open(settings->data, settings->secret_file, err)) &&
            store_provision(service->store, catalogue_files, err) &&
            (service->upkeep = upkeep_open(service->store,
@@ -84,6 +87,7 @@ bool service_run(const struct settings *settings, struct error *err)
     ticker_close(service.head_poster);
     upkeep_close(service.upkeep);
     store_close(service.store);
+    issuers_close(service.issuers);
     rates_close(&service.rates);
     metrics_close(service.metrics);
     json_decref(service.vocabulary);

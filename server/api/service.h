@@ -19,6 +19,7 @@ struct service {
 
     /* The event loop's own. */
     struct rates rates;
+    struct issuers *issuers;                  /* or NULL */
     int64_t strangers, strangers_recorded_us; /* refusals for want of a key, since the last entry */
     int64_t failure_logged_us;
 };

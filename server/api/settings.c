@@ -69,6 +69,8 @@ void settings_parse(struct settings *settings, int argc, char **argv)
                 "Allow plain HTTP off loopback, since a proxy ends TLS"),
         SETTING("cors-origins", OPTION_TEXT, &settings->cors_origins, "LIST",
                 "Web origins that may call, separated by commas"),
+        SETTING("cds-clients", OPTION_TEXT, &settings->cds_clients, "FILE",
+                "Issuers and public keys of CDS Hooks clients"),
         SETTING("request-timeout", OPTION_NUMBER, &settings->request_timeout_s, "SECONDS",
                 "For a whole request; default 30"),
         SETTING("drain-timeout", OPTION_NUMBER, &settings->drain_timeout_s, "SECONDS",

@@ -9,6 +9,7 @@ struct settings {
     const char *data, *listen, *secret_file;
     const char *tls_cert, *tls_key;
     bool behind_proxy;
+    const char *cds_clients;
     const char *cors_origins; /* separated by commas */
     double request_timeout_s, drain_timeout_s;
     bool log_requests;

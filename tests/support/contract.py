@@ -27,7 +27,8 @@ def route_of(method, path):
     matches = [
         route
         for route in OPERATIONS
-        if route[0] == method and re.fullmatch(re.sub(r"\{\w+\}", "[^/]+", route[1]), path)
+        if route[0] == method
+        and re.fullmatch(re.sub(r"\\{\w+\\}", "[^/]+", re.escape(route[1])), path)
     ]
     return min(matches, key=lambda route: route[1].count("{"), default=None)
 
