@@ -67,14 +67,6 @@ void scoring_write(struct writer *writer, const struct scoring *scoring, const s
     result_write(writer, &scoring->patient, &scoring->result);
 }
 
-bool entry_result_status(const struct entry *entry, enum status *status)
-{
-    for (*status = 0; entry->version && status_names[*status]; ++*status)
-        if (strcmp(entry->status, status_names[*status]) == 0)
-            return true;
-    return false;
-}
-
 bool scoring_find(struct request *request, const char *id, struct entry *entry, struct error *err)
 {
     struct database *database = request_database(request, err);

@@ -44,6 +44,3 @@ MUST_USE bool scoring_recall(struct request *request, const struct entry *entry,
 /* Records that the patient's data in `entry` was shown to the caller. */
 MUST_USE bool scoring_note_read(struct request *request, const struct entry *entry,
                                 struct error *err);
-
-/* Whether the entry records a patient's result, or the refusal of one, and with what status. */
-bool entry_result_status(const struct entry *entry, enum status *status);

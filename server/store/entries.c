@@ -122,6 +122,14 @@ bool entries_visit(struct database *database, struct versions *versions, int64_t
     return true;
 }
 
+bool entry_result_status(const struct entry *entry, enum status *status)
+{
+    for (*status = 0; entry->version && status_names[*status]; ++*status)
+        if (strcmp(entry->status, status_names[*status]) == 0)
+            return true;
+    return false;
+}
+
 struct copying {
     struct entry *entry;
     struct arena *arena;

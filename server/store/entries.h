@@ -27,3 +27,6 @@ MUST_USE bool entries_visit(struct database *database, struct versions *versions
 /* One entry, copied into the arena. ERR_NOT_FOUND if there is none of that number. */
 MUST_USE bool entries_read(struct database *database, struct versions *versions, int64_t number,
                            struct entry *entry, struct arena *arena, struct error *err);
+
+/* Whether the entry records a patient's result, or the refusal of one, and with what status. */
+bool entry_result_status(const struct entry *entry, enum status *status);

@@ -48,13 +48,28 @@ static bool begin(struct journal *journal, struct error *err)
     return database_run(journal->database, "BEGIN IMMEDIATE", NULL, err);
 }
 
+/* A request may have begun before the withdrawal. If its result could follow that in the log, a
+ * recall could miss the patient. */
+static bool versions_are_usable(const struct commit *commit, struct error *err)
+{
+    for (const struct entry *entry = commit->entries; entry < commit->entries + commit->entry_count;
+         entry++) {
+        const struct version *version = (const struct version *)entry->version;
+        enum status status;
+        if (version && version->withdrawn && entry_result_status(entry, &status))
+            return version_check_usable(version, err);
+    }
+    return true;
+}
+
 static bool apply(struct journal *journal, struct commit *commit, struct head *head, int64_t now_ms,
                   struct error *err)
 {
     if (commit->retry &&
         !retries_find(journal->retries, commit->retry, now_ms, &commit->original, err))
         return false;
-    if (commit->original)
+    commit->refused = !commit->original && !versions_are_usable(commit, &commit->err);
+    if (commit->original || commit->refused)
         return true;
     if (commit->change && !commit->change(commit, journal->database, err))
         return false;
@@ -88,10 +103,10 @@ static void write_group(struct journal *journal, struct commit *first, const str
     }
     for (struct commit *commit = first, *next; commit != end; commit = next) {
         next = commit->next;
-        commit->succeeded = written;
+        commit->succeeded = written && !commit->refused;
         if (!written)
             commit->err = err;
-        else if (commit->publish && !commit->original)
+        else if (commit->succeeded && commit->publish && !commit->original)
             commit->publish(commit);
         journal->figures.queued--;
         commit->done(commit);

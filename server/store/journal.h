@@ -7,7 +7,8 @@
 #include <stdatomic.h>
 
 /* Entries to append and, optionally, a change that stands or falls with them. The submitter keeps
- * it, and all that it points at, alive until `done`. The callbacks run on the writing thread. */
+ * it, and all that it points at, alive until `done`. The callbacks run on the writing thread. A
+ * commit that holds a result of a withdrawn version fails, alone, with ERR_GONE. */
 struct commit {
     struct entry *entries;
     size_t entry_count;
@@ -31,6 +32,7 @@ struct commit {
     /* The journal's own. */
     struct commit *next;
     void *waiter;
+    bool refused;
 };
 
 struct journal_figures {

@@ -7,8 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.artefacts import constant, small_logistic
+from tests.support.artefacts import NODULE, constant, small_logistic
 from tests.support.client import Client
+from tests.support.faults import FaultyDaemon
 from tests.support.programs import Daemon, oncorisk, wait_until
 from tests.support.records import tampering
 
@@ -327,3 +328,21 @@ def test_the_command_pushes_shows_activates_and_rolls_back(daemon, tmp_path):
     unchecked = json.dumps(changed(checks=[]))
     assert "/checks" in models("push", "small", "-", stdin=unchecked, status=1).stderr
     models("activate", "small", "two", status=2)
+
+
+@pytest.mark.threads
+def test_a_score_in_progress_cannot_follow_the_withdrawal_into_the_log(tmp_path):
+    with FaultyDaemon(tmp_path) as daemon, ThreadPoolExecutor(3) as pool:
+        api = daemon.api
+        api.publish(small_logistic())
+        daemon.faults.hold_syncs = 1
+        try:
+            withdrawal = pool.submit(api.withdraw, "small", 1, breaking=True)
+            wait_until(lambda: daemon.faults.held_syncs)
+            late = pool.submit(api.try_score, "small", COPD)
+            other = pool.submit(api.try_score, "lccm", NODULE)
+            wait_until(lambda: b"oncorisk_audit_queue_length 3" in api.get("/metrics").body)
+        finally:
+            daemon.faults.hold_syncs = 0
+        assert [job.result().status for job in (withdrawal, late, other)] == [200, 410, 200]
+        assert [e["action"] for e in api.entries() if e.get("model") == "small"][-1] == "withdraw"
