@@ -50,6 +50,71 @@ paths:
         4XX: {$ref: "#/components/responses/Refused"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
+  /v1/models/{name}/batch:
+    post:
+      operationId: scoreBatch
+      tags: [scores]
+      summary: Score a list
+      description: >-
+        A row out for each row in, in order and in the same format, each with its audit entry. The
+        body may be gzipped. A file that fails as a whole is refused before any row is scored. A
+        retry is 409 while the first request runs, and finishes the batch if that was aborted.
+      x-roles: [score]
+      parameters:
+        - $ref: "#/components/parameters/Name"
+        - $ref: "#/components/parameters/Version"
+        - $ref: "#/components/parameters/IdempotencyKey"
+        - name: column
+          in: query
+          description: "`INPUT=COLUMN` reads an input, or `subject` or `user`, from that column."
+          schema: {type: array, items: {type: string}}
+        - name: value
+          in: query
+          description: "`INPUT:WRITTEN=MEANT` translates a value."
+          schema: {type: array, items: {type: string}}
+        - name: set
+          in: query
+          description: "`INPUT=VALUE` gives every row that value. `NA` is unknown."
+          schema: {type: array, items: {type: string}}
+        - name: missing
+          in: query
+          description: Another word or code for unknown.
+          schema: {type: array, items: {type: string}}
+        - name: decimal
+          in: query
+          description: The decimal mark, if the file leaves it in doubt.
+          schema: {enum: [point, comma]}
+      requestBody:
+        required: true
+        content:
+          text/csv:
+            schema: {type: string}
+            example: |
+              subject,years_quit,vessel_count,nodule_count
+              0042,3,9,2
+          application/x-ndjson:
+            schema: {type: string, description: "A ScoreRequest, or a flat object, on each line."}
+      responses:
+        "200": {$ref: "#/components/responses/Batch"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/batches/{id}:
+    get:
+      operationId: getBatch
+      tags: [scores]
+      summary: Read a batch's result again
+      description: >-
+        The role `score` reads its own client's batches. The read is audited. A batch that is
+        running or was aborted is 409.
+      x-roles: [score, audit]
+      parameters:
+        - {name: id, in: path, required: true, schema: {type: string}}
+      responses:
+        "200": {$ref: "#/components/responses/Batch"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
   /v1/assess:
     post:
       operationId: assess
@@ -967,6 +1032,28 @@ components:
           schema: {$ref: "#/components/schemas/Problem"}
         application/fhir+json:
           schema: {$ref: "#/components/schemas/FhirResource"}
+    Batch:
+      description: >-
+        The columns are `subject`, `status`, each output, `band`, each output's `_low` and `_high`,
+        `ask`, `question`, `message`, `warnings`, `id`, `model`, `version` and `evidence`. Names in
+        the headers are percent-encoded.
+      headers:
+        Location: {description: Where to read this result again., schema: {type: string}}
+        Oncorisk-Batch-Id: {schema: {type: string}}
+        Oncorisk-Counts:
+          schema: {type: string}
+          example: rows=3, scored=2, estimated=0, bounded=1, not_applicable=0, invalid=0, erased=0, to_ask=1
+        Oncorisk-Bands:
+          schema: {type: string}
+          example: likely-benign=1, follow-up=1
+        Oncorisk-Unused-Columns:
+          schema: {type: string}
+          example: postcode, home%20phone
+      content:
+        text/csv:
+          schema: {type: string}
+        application/x-ndjson:
+          schema: {type: string}
     Unavailable:
       description: Overloaded, shutting down or unable to write the audit log. See `Retry-After`.
       content:

@@ -53,16 +53,24 @@ static void write_contributions(struct writer *writer, const struct model *model
     genotypes_write_pathways(writer, model, result->pathways, contribution);
 }
 
-static void write_outputs(struct writer *writer, const struct model *model,
-                          const struct result *result)
+void outputs_write(struct writer *writer, const struct model *model, const struct result *result)
+{
+    if (!result->outputs) {
+        write_null(writer, "outputs");
+        return;
+    }
+    write_object(writer, "outputs");
+    for (size_t i = 0; i < model->output_count; i++)
+        write_number(writer, model->outputs[i].name, result->outputs[i]);
+    write_object_end(writer);
+}
+
+static void write_intervals(struct writer *writer, const struct model *model,
+                            const struct result *result)
 {
     bool has_intervals = false;
-    write_object(writer, "outputs");
-    for (size_t i = 0; i < model->output_count; i++) {
-        write_number(writer, model->outputs[i].name, result->outputs[i]);
+    for (size_t i = 0; i < model->output_count; i++)
         has_intervals |= model->outputs[i].interval_low != NODE_NONE;
-    }
-    write_object_end(writer);
     if (!has_intervals)
         return;
     write_object(writer, "intervals");
@@ -76,8 +84,7 @@ static void write_outputs(struct writer *writer, const struct model *model,
     write_object_end(writer);
 }
 
-static void write_bounds(struct writer *writer, const struct model *model,
-                         const struct result *result)
+void bounds_write(struct writer *writer, const struct model *model, const struct result *result)
 {
     write_object(writer, "bounds");
     for (size_t i = 0; i < model->output_count; i++)
@@ -143,7 +150,7 @@ void result_error(const struct patient *patient, const struct result *result, st
     }
 }
 
-static void write_warnings(struct writer *writer, const struct result *result)
+void warnings_write(struct writer *writer, const struct result *result)
 {
     write_array(writer, "warnings");
     for (size_t i = 0; i < result->warning_count; i++) {
@@ -165,10 +172,9 @@ void result_write(struct writer *writer, const struct patient *patient, const st
     write_text(writer, "sha256", model->sha256_hex);
     write_text(writer, "evidence", evidence_names[model->evidence]);
     write_text(writer, "status", status_names[result->status]);
+    outputs_write(writer, model, result);
     if (result->outputs)
-        write_outputs(writer, model, result);
-    else
-        write_null(writer, "outputs");
+        write_intervals(writer, model, result);
     if (!result->values) {
         struct problem reason = {0};
         result_error(patient, result, &reason.error);
@@ -177,7 +183,7 @@ void result_write(struct writer *writer, const struct patient *patient, const st
         return;
     }
     if (result->bounds)
-        write_bounds(writer, model, result);
+        bounds_write(writer, model, result);
     if (result->bounds && result->outputs)
         write_estimates(writer, patient, result->values);
     write_text(writer, "band", result->band);
@@ -188,7 +194,7 @@ void result_write(struct writer *writer, const struct patient *patient, const st
         write_null(writer, "contributions");
     genotypes_write_account(writer, patient);
     write_assumes(writer, model, result->values);
-    write_warnings(writer, result);
+    warnings_write(writer, result);
 }
 
 void problems_write(struct writer *writer, const char *key, const struct problem *problems)

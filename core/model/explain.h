@@ -8,6 +8,11 @@
 void result_write(struct writer *writer, const struct patient *patient,
                   const struct result *result);
 
+/* Parts of that, for shorter replies. bounds_write needs a result with bounds, and adds `ask`. */
+void outputs_write(struct writer *writer, const struct model *model, const struct result *result);
+void bounds_write(struct writer *writer, const struct model *model, const struct result *result);
+void warnings_write(struct writer *writer, const struct result *result);
+
 /* Why a result that is invalid or not applicable is so; the first reason if there are several. */
 void result_error(const struct patient *patient, const struct result *result, struct error *err);
 

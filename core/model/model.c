@@ -8,7 +8,7 @@
 #include <sodium.h>
 #include <stdlib.h>
 
-enum { FORMAT = 1, MAX_JSON_VALUES = 500000, MAX_NAMES = 1000 };
+enum { FORMAT = 1, MAX_JSON_VALUES = 500000 };
 
 const char *const evidence_names[] = {"published", "reconstructed", "local", "synthetic", NULL};
 
@@ -49,8 +49,8 @@ const double *load_cuts(struct loader *loader, const struct place *cuts)
 const char *const *load_names(struct loader *loader, const struct place *names)
 {
     const size_t count = place_count(names);
-    if (count < 2 || count > MAX_NAMES) {
-        place_fail(names, loader->err, "must list 2 to %d names", MAX_NAMES);
+    if (count < 2 || count > MODEL_MAX_NAMES) {
+        place_fail(names, loader->err, "must list 2 to %d names", MODEL_MAX_NAMES);
         return NULL;
     }
     const char *const *texts = place_texts(names, loader->arena, loader->err);

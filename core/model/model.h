@@ -6,6 +6,7 @@
 #include "core/model/graph.h"
 #include "core/model/input.h"
 
+enum { MODEL_MAX_NAMES = 1000 }; /* of bands, classes or the values of a category */
 enum { MODEL_HASH_BYTES = 32, MODEL_MAX_OUTPUTS = 32, MODEL_MAX_CLASSES = 16 };
 
 enum evidence { EVIDENCE_PUBLISHED, EVIDENCE_RECONSTRUCTED, EVIDENCE_LOCAL, EVIDENCE_SYNTHETIC };

@@ -129,7 +129,8 @@ static bool score_incomplete(struct patient *patient, double *facts, struct resu
     return !applies || try_estimates(patient, facts, result, err);
 }
 
-bool score_patient(struct patient *patient, struct result *result, struct error *err)
+/* Starts a result with the values of the graph, and returns the facts that went in. */
+static double *evaluate(const struct patient *patient, struct result *result, struct error *err)
 {
     const struct model *model = patient->model;
     double *facts, *values;
@@ -138,14 +139,30 @@ bool score_patient(struct patient *patient, struct result *result, struct error 
         !ARENA_NEW(patient->arena, values, model->graph.count, err) ||
         !ARENA_NEW(patient->arena, result->warnings,
                    model->warnings.count + 2 + GENOTYPES_MAX_WARNINGS, err))
-        return false;
+        return NULL;
     for (size_t i = 0; i < model->fact_count; i++)
         facts[i] = patient->facts[i].state == FACT_GIVEN ? patient->facts[i].span.low : NAN;
     graph_evaluate(&model->graph, facts, values);
     result->values = values;
     result->exclusion = first_that_holds(&model->exclusions, values);
+    return facts;
+}
 
-    if (!report_contradictions(patient, values, err))
+bool score_find_absent(struct patient *patient, struct error *err)
+{
+    struct result result;
+    struct dependence dependence;
+    return evaluate(patient, &result, err) &&
+           (result.exclusion || is_complete(patient->model, result.values) ||
+            dependence_trace(&dependence, patient, result.values, err));
+}
+
+bool score_patient(struct patient *patient, struct result *result, struct error *err)
+{
+    const struct model *model = patient->model;
+    double *facts = evaluate(patient, result, err);
+    const double *values = result->values;
+    if (!facts || !report_contradictions(patient, values, err))
         return false;
     if (!result->exclusion &&
         !(is_complete(model, values) ? take_outputs(patient, result, err)

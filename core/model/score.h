@@ -34,5 +34,9 @@ struct result {
  * False only if memory ran out. */
 MUST_USE bool score_patient(struct patient *patient, struct result *result, struct error *err);
 
+/* Only the part of that which refuses each absent input that the result needs. It never searches.
+ */
+MUST_USE bool score_find_absent(struct patient *patient, struct error *err);
+
 /* Whether scoring may have to search for bounds, which can take milliseconds. */
 bool score_may_search(const struct patient *patient);

@@ -55,7 +55,7 @@ bool ndjson_find_columns(struct ndjson *ndjson, struct table_source sample, stru
     return read;
 }
 
-static struct cell cell_of(const json_t *json, char numeral[NUMBER_TEXT_BYTES])
+struct cell cell_from_json(const json_t *json, char numeral[NUMBER_TEXT_BYTES])
 {
     if (json_is_string(json))
         return (struct cell){json_string_value(json), json_string_length(json)};
@@ -88,7 +88,7 @@ bool ndjson_split(struct ndjson *ndjson, const struct line *line, struct cell *c
         const json_t *index = json_object_get(ndjson->columns, member.key);
         const size_t column = (size_t)json_integer_value(index);
         if (index)
-            cells[column] = cell_of(member.json, numerals + column * NUMBER_TEXT_BYTES);
+            cells[column] = cell_from_json(member.json, numerals + column * NUMBER_TEXT_BYTES);
         else
             *fault = "has a member that the first lines lack: give it there too, as null";
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/base/buffer.h"
+#include "core/base/number.h"
 #include "core/table/lines.h"
 
 #include <jansson.h>
@@ -18,6 +19,9 @@ struct ndjson {
 /* The columns are the names that appear anywhere in the sample. */
 MUST_USE bool ndjson_find_columns(struct ndjson *ndjson, struct table_source sample,
                                   struct error *err);
+
+/* A value as a cell would hold it. The text may be in `numeral`. */
+struct cell cell_from_json(const json_t *json, char numeral[NUMBER_TEXT_BYTES]);
 
 /* The next line with anything on it. */
 MUST_USE bool ndjson_next_line(struct lines *lines, struct line *line, struct error *err);

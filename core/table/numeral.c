@@ -64,7 +64,8 @@ static bool parse_with(struct cell cell, char decimal, double *value)
 
 enum cell_number numeral_parse(struct cell cell, struct notation notation, double *value)
 {
-    if (notation.point == MARK_DECIMAL && number_parse(cell.text, cell.length, value))
+    if (number_parse(cell.text, cell.length, value) &&
+        (notation.point == MARK_DECIMAL || !memchr(cell.text, '.', cell.length)))
         return CELL_NUMBER;
     double with_point, with_comma;
     const bool point = parse_with(cell, '.', &with_point);

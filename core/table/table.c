@@ -250,14 +250,18 @@ static bool is_among(struct cell cell, const char *const *words)
     return false;
 }
 
-bool table_is_missing(const struct table *table, struct cell cell)
+bool cell_is_missing(struct cell cell)
 {
     static const char *const usual[] = {"NA", "N/A", "#N/A", "NaN", "NULL", ".", "?", NULL};
     const char first = cell.text[0];
     const bool may_be_usual =
         first == 'N' || first == 'n' || first == '#' || first == '.' || first == '?';
-    return !cell.length || (may_be_usual && is_among(cell, usual)) ||
-           is_among(cell, table->options.missing);
+    return !cell.length || (may_be_usual && is_among(cell, usual));
+}
+
+bool table_is_missing(const struct table *table, struct cell cell)
+{
+    return cell_is_missing(cell) || is_among(cell, table->options.missing);
 }
 
 enum cell_number table_parse_number(const struct table *table, struct cell cell, double *value)

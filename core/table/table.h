@@ -79,7 +79,9 @@ MUST_USE bool table_find_optional(const struct table *table, const char *name, s
 /* For callers that use every column: an error if two have exactly the same name. */
 MUST_USE bool table_check_names(const struct table *table, struct error *err);
 
-/* Blank, NA, N/A, #N/A, NaN, NULL, "." or "?" in any letter case, or one of the options' words. */
+/* Blank, NA, N/A, #N/A, NaN, NULL, "." or "?" in any letter case. */
+bool cell_is_missing(struct cell cell);
+/* That, or one of the options' words. */
 bool table_is_missing(const struct table *table, struct cell cell);
 
 enum cell_number { CELL_NUMBER, CELL_NOT_NUMBER, CELL_AMBIGUOUS };

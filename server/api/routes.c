@@ -3,6 +3,7 @@
 #include "server/api/activation.h"
 #include "server/api/assess.h"
 #include "server/api/audit.h"
+#include "server/api/batches.h"
 #include "server/api/cds/cds.h"
 #include "server/api/erasures.h"
 #include "server/api/fhir/fhir.h"
@@ -33,6 +34,11 @@ const struct route routes[] = {
     {"GET", "/v1/scores/{id}", ROLE_SCORE | ROLE_AUDIT, score_get, .action = "read"},
     {"POST", "/v1/scores/{id}/replay", ROLE_SCORE | ROLE_AUDIT, replay_post, LANE_QUICK, SMALL_JSON,
      .action = "replay"},
+
+    {"POST", "/v1/models/{name}/batch", ROLE_SCORE, batch_post, LANE_SLOW, MIB(4096),
+     "version column value set missing decimal", "batch", batch_repeat,
+     .repeatable = "column value set missing"},
+    {"GET", "/v1/batches/{id}", ROLE_SCORE | ROLE_AUDIT, batch_get, LANE_SLOW, .action = "read"},
 
     {"GET", "/v1/models", ROLES_READ_MODELS, models_get},
     {"GET", "/v1/models/{name}", ROLES_READ_MODELS, model_get, .query = "version"},

@@ -24,6 +24,7 @@ struct route {
     bool (*repeat)(struct request *request, const struct entry *original, struct error *err);
     error_writer *write_error; /* if not RFC 9457 */
     bool takes_jwt;            /* from a CDS client, as well as a key */
+    const char *repeatable;    /* those of `query` that may be given more than once */
 };
 
 extern const struct route routes[]; /* ends with {0} */

@@ -35,7 +35,8 @@ static bool check_query(const struct route *route, const struct exchange *exchan
             return fail(err, ERR_MALFORMED, "",
                         "%s is not a query parameter of this call, which takes %s", pair->name,
                         route->query ? route->query : "none");
-        if (exchange_query(exchange, pair->name) != pair->value)
+        if (exchange_query(exchange, pair->name) != pair->value &&
+            !setting_lists(route->repeatable, pair->name))
             return fail(err, ERR_MALFORMED, "", "the query parameter %s is repeated", pair->name);
     }
     return true;

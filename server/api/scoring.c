@@ -67,6 +67,14 @@ void scoring_write(struct writer *writer, const struct scoring *scoring, const s
     result_write(writer, &scoring->patient, &scoring->result);
 }
 
+bool scoring_may_read(const struct request *request, const char *id, const struct entry *entry)
+{
+    char its_id[ENTRY_ID_BYTES];
+    entry_id(entry, its_id);
+    return strcmp(id, its_id) == 0 && entry->client &&
+           (request->key->roles & ROLE_AUDIT || strcmp(entry->client, request->key->client) == 0);
+}
+
 bool scoring_find(struct request *request, const char *id, struct entry *entry, struct error *err)
 {
     struct database *database = request_database(request, err);
@@ -74,11 +82,8 @@ bool scoring_find(struct request *request, const char *id, struct entry *entry, 
         return false;
     if (entries_read(database, request->service->store->versions, entry_id_number(id), entry,
                      request->arena, err)) {
-        char its_id[ENTRY_ID_BYTES];
         enum status status;
-        entry_id(entry, its_id);
-        if (strcmp(id, its_id) == 0 && entry_result_status(entry, &status) && entry->client &&
-            (request->key->roles & ROLE_AUDIT || strcmp(entry->client, request->key->client) == 0))
+        if (entry_result_status(entry, &status) && scoring_may_read(request, id, entry))
             return true;
     } else if (err->code != ERR_NOT_FOUND) {
         return false;

@@ -33,6 +33,9 @@ MUST_USE bool scoring_has_result(struct request *request, const struct scoring *
 /* The members of a native reply, into an open object. */
 void scoring_write(struct writer *writer, const struct scoring *scoring, const struct entry *entry);
 
+/* Whether the entry has this id, and is the caller's to read. */
+bool scoring_may_read(const struct request *request, const char *id, const struct entry *entry);
+
 /* The score with this id, if the caller may read it. */
 MUST_USE bool scoring_find(struct request *request, const char *id, struct entry *entry,
                            struct error *err);

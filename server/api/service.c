@@ -9,6 +9,7 @@
 #include "server/program/clock.h"
 #include "server/program/files.h"
 #include "server/program/log.h"
+#include "server/store/batches.h"
 #include "server/store/provision.h"
 #include "server/store/upkeep.h"
 
@@ -36,6 +37,7 @@ static bool open_parts(struct service *service, struct error *err)
             (service->issuers = issuers_open(settings->cds_clients, err))) &&
            (service->store = store_open(settings->data, settings->secret_file, err)) &&
            store_provision(service->store, catalogue_files, err) &&
+           batches_abort_unfinished(service->store, err) &&
            (service->upkeep = upkeep_open(service->store,
                                           (int64_t)ceil(settings->retention_days * DAY_MS), err)) &&
            (!settings->head_url || (service->head_poster = ticker_open(head_post, service, err))) &&
@@ -73,7 +75,7 @@ static bool serve(struct service *service, const char *certificate, const char *
 
 bool service_run(const struct settings *settings, struct error *err)
 {
-    struct service service = {settings};
+    struct service service = {settings, .claiming = PTHREAD_MUTEX_INITIALIZER};
     struct buffer certificate = {0}, private_key = {0};
     server_claim_signals();
     const bool served = settings->tls_cert ? file_read(settings->tls_cert, &certificate, err) &&

@@ -16,6 +16,8 @@ struct service {
     struct workers *quick_workers, *slow_workers;
     struct metrics *metrics;
     json_t *vocabulary;
+    struct batch_claim *claims; /* the batches that are running under an idempotency key */
+    pthread_mutex_t claiming;
 
     /* The event loop's own. */
     struct rates rates;

@@ -13,7 +13,7 @@ static const struct row {
     command *run;
     const char *summary;
 } commands[] = {
-    {"score", command_score, "Score a patient, offline"},
+    {"score", command_score, "Score a patient or a list, offline"},
     {"check", command_check, "Validate an artefact and run its checks"},
     {"models list", command_models_list, "List a daemon's models"},
     {"models show", command_models_show, "Print a model's card and versions"},

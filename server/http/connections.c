@@ -1,5 +1,6 @@
 #include "server/http/connections.h"
 
+#include <poll.h>
 #include <sys/socket.h>
 
 void connections_add(struct connections *connections, struct connection *connection)
@@ -16,6 +17,11 @@ void connections_remove(struct connections *connections, struct connection *conn
     *(connection->previous ? &connection->previous->next : &connections->first) = connection->next;
     *(connection->next ? &connection->next->previous : &connections->last) = connection->previous;
     connections->count--;
+}
+
+bool connection_is_closed(const struct connection *connection)
+{
+    return poll(&(struct pollfd){connection->socket, POLLRDHUP}, 1, 0) > 0;
 }
 
 void connection_cut(struct connection *connection)

@@ -24,6 +24,9 @@ struct connections {
 void connections_add(struct connections *connections, struct connection *connection);
 void connections_remove(struct connections *connections, struct connection *connection);
 
+/* Whether the client has hung up. */
+bool connection_is_closed(const struct connection *connection);
+
 /* Cuts the client off. The library then finds the socket closed, and removes the connection. */
 void connection_cut(struct connection *connection);
 

@@ -23,7 +23,7 @@ struct body {
     void *mapping;
 };
 
-enum { REPLY_MAX_HEADERS = 12 };
+enum { REPLY_MAX_HEADERS = 20 };
 
 struct reply {
     unsigned status; /* 0 until there is one */

@@ -411,6 +411,9 @@ static bool sweep(struct server *server)
         const int64_t grace_ms =
             call && call->state == READING ? DRAIN_UPLOAD_MS : server->settings.drain_timeout_ms;
         busy |= call != NULL;
+        /* The library does not watch a suspended connection. */
+        if (call && call->suspended && call->exchange.unhurried && connection_is_closed(connection))
+            call->exchange.abandoned = true;
         if (connection->deadline_us > server->now_us && drained_ms < grace_ms)
             continue;
         if (call && call->state == WAITING) {
