@@ -31,3 +31,10 @@ struct tally {
 /* One for each sample, in the arena. */
 MUST_USE struct tally *panel_tally(const struct panel *panel, size_t threads, struct arena *arena,
                                    struct error *err);
+
+/* Whether enough of the model's variants were usable for it to score. */
+static inline bool account_covers(const struct account *account, const struct genetics *genetics)
+{
+    return (double)account->counts[COUNT_MATCHED] / (double)genetics->variants.count >=
+           genetics->min_coverage;
+}

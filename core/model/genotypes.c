@@ -112,7 +112,7 @@ bool genotypes_set(struct patient *patient, const struct panel *panel, const str
     *patient->genotypes =
         (struct genotypes){tally->account, panel->placing, panel->options.list, calls};
     set_facts(patient, tally);
-    return (double)tally->account.counts[COUNT_MATCHED] / (double)count >= genetics->min_coverage ||
+    return account_covers(&tally->account, genetics) ||
            refuse_coverage(patient, panel, sample, err);
 }
 

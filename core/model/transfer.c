@@ -1,8 +1,10 @@
 #include "core/model/transfer.h"
 
 #include "core/base/document.h"
+#include "core/genetics/likeness.h"
 #include "core/model/compatibility.h"
 #include "core/model/explain.h"
+#include "core/model/genotypes.h"
 
 #include <math.h>
 
@@ -14,6 +16,14 @@ static const struct input *find_source(const struct model *from, const struct in
     return source;
 }
 
+static bool has_new_variants(const struct genetics *from, const struct genetics *to)
+{
+    for (size_t i = 0; i < to->variants.count; i++)
+        if (likeness_counterpart(&to->variants, i, &from->variants) == NO_COUNTERPART)
+            return true;
+    return false;
+}
+
 bool transfer_open(struct transfer *transfer, const struct model *from, const struct model *to,
                    struct arena *arena, struct error *err)
 {
@@ -23,6 +33,11 @@ bool transfer_open(struct transfer *transfer, const struct model *from, const st
     for (size_t i = 0; i < to->input_count; i++) {
         transfer->sources[i] = find_source(from, &to->inputs[i]);
         transfer->has_new_inputs |= !transfer->sources[i];
+    }
+    if (from->genetics && to->genetics) {
+        transfer->same_genetic_facts = likeness_same_facts(from->genetics, to->genetics);
+        transfer->has_new_variants =
+            !transfer->same_genetic_facts && has_new_variants(from->genetics, to->genetics);
     }
     return true;
 }
@@ -69,8 +84,32 @@ static bool move_fact(const struct input *source, const struct input *input,
     return true;
 }
 
-static bool is_still_wanted(const struct transfer *transfer, const char *name)
+static bool copy_genetic_facts(const struct patient *stored, struct patient *moved,
+                               struct error *err)
 {
+    const struct model *from = stored->model, *to = moved->model;
+    memcpy(moved->facts + to->input_count, stored->facts + from->input_count,
+           (to->fact_count - to->input_count) * sizeof *moved->facts);
+    moved->genotypes = stored->genotypes;
+    return account_covers(&stored->genotypes->account, to->genetics) ||
+           genotypes_refuse(moved, NULL, "has too few of the model's variants", err);
+}
+
+/* Of a file, only the calls that the old version used were kept. A variant that is not among them
+ * may well have been in the file, so it must not pass for missing. */
+static bool must_read_genotypes(const struct transfer *transfer, const struct patient *stored)
+{
+    if (!transfer->to->genetics || transfer->same_genetic_facts)
+        return false;
+    return stored->genotypes ? stored->genotypes->supplied || !transfer->has_new_variants
+                             : stored->unused != NULL;
+}
+
+static bool is_still_wanted(const struct transfer *transfer, const struct patient *stored,
+                            const char *name)
+{
+    if (strcmp(name, GENOTYPES) == 0)
+        return must_read_genotypes(transfer, stored);
     const struct input *input = model_input(transfer->to, name);
     return input && !transfer->sources[input - transfer->to->inputs];
 }
@@ -85,9 +124,11 @@ static bool read_the_rest(const struct transfer *transfer, const struct patient 
         buffer_check(&text, err) ? document_parse(text.data, text.size, SIZE_MAX, err) : NULL;
     for (void *member = json_object_iter(inputs), *next; member; member = next) {
         next = json_object_iter_next(inputs, member);
-        if (!is_still_wanted(transfer, json_object_iter_key(member)))
+        if (!is_still_wanted(transfer, stored, json_object_iter_key(member)))
             json_object_del(inputs, json_object_iter_key(member));
     }
+    if (stored->genotypes && (int)stored->genotypes->placing < BUILD_COUNT)
+        moved->genotype_options.build = (enum build)stored->genotypes->placing;
     const bool read = inputs && patient_read_inputs(moved, inputs, NULL, err);
     json_decref(inputs);
     buffer_close(&text);
@@ -105,6 +146,10 @@ bool transfer_patient(const struct transfer *transfer, const struct patient *sto
                                  &stored->facts[source - transfer->from->inputs], moved, err))
             return false;
     }
-    return !(transfer->has_new_inputs && stored->unused) ||
-           read_the_rest(transfer, stored, moved, err);
+    if (transfer->same_genetic_facts && stored->genotypes &&
+        !copy_genetic_facts(stored, moved, err))
+        return false;
+    const bool has_more =
+        (transfer->has_new_inputs && stored->unused) || must_read_genotypes(transfer, stored);
+    return !has_more || read_the_rest(transfer, stored, moved, err);
 }

@@ -9,6 +9,8 @@ struct transfer {
     const struct model *from, *to;
     const struct input **sources; /* for each input of `to`, that of `from`, or NULL */
     bool has_new_inputs;
+    bool same_genetic_facts; /* so that stored sums can stand in for calls that were not kept */
+    bool has_new_variants;
 };
 
 MUST_USE bool transfer_open(struct transfer *transfer, const struct model *from,

@@ -30,6 +30,9 @@ bool replay_post(struct request *request, struct error *err)
     if (scoring.result.status == STATUS_INVALID)
         return fail(err, ERR_CONFLICT, "",
                     "that request was refused as invalid, so there is no result to replay");
+    /* A large model's calls are not kept, so its pathways' shares cannot be computed again. */
+    if (!fresh.pathways)
+        fresh.pathways = scoring.result.pathways;
     if (!compare(&scoring, &fresh, &identical, err))
         return false;
     struct writer *writer = reply_json(request, 200);

@@ -1,5 +1,6 @@
 #include "server/api/uploads.h"
 
+#include "core/base/sha256.h"
 #include "server/api/sources.h"
 #include "server/api/versions.h"
 #include "server/program/clock.h"
@@ -66,7 +67,6 @@ struct download {
     const struct settings *settings;
     struct url_host host;
     struct body body;
-    crypto_hash_sha256_state hash;
 };
 
 static bool may_connect(void *context, const struct sockaddr *address, struct error *err)
@@ -78,7 +78,6 @@ static bool may_connect(void *context, const struct sockaddr *address, struct er
 static bool take_piece(void *context, const char *bytes, size_t size, struct error *err)
 {
     struct download *download = context;
-    crypto_hash_sha256_update(&download->hash, (const unsigned char *)bytes, size);
     return body_append(&download->body, bytes, size, download->settings->data, err);
 }
 
@@ -98,13 +97,15 @@ static bool download_artefact(const struct request *request, struct download *do
     };
     long status;
     unsigned char found[MODEL_HASH_BYTES];
-    crypto_hash_sha256_init(&download->hash);
     if (!fetch_run(&fetch, &status, NULL, err))
         return fail(err, err->code, "", "the artefact could not be fetched: %s", err->detail);
     if (status != 200)
         return fail(err, ERR_UPSTREAM, "", "the host answered %ld%s", status,
                     status / 100 == 3 ? ", and redirects are not followed" : "");
-    crypto_hash_sha256_final(&download->hash, found);
+    const char *artefact = body_view(&download->body, err);
+    if (!artefact)
+        return false;
+    sha256_of(artefact, download->body.size, found);
     return memcmp(found, sha256, sizeof found) == 0 ||
            fail(err, ERR_INVALID, "/sha256", "is not the hash of what the URL gave");
 }

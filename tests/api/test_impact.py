@@ -6,6 +6,14 @@ import random
 import pytest
 
 from tests.support.artefacts import logistic, small_logistic
+from tests.support.genetics import (
+    BASE,
+    SCORE_G,
+    genotypes_of,
+    pathway_model,
+    polygenic,
+    random_variants,
+)
 from tests.support.programs import CANARY
 from tests.support.records import flood
 
@@ -220,3 +228,57 @@ def test_a_replay_uses_the_results_own_version_and_adds_no_result(daemon):
     api.new_client("other", "score").post(path).expect(404)
     api.post("/v1/erasures", {"client": "admin", "subject": "A"}).expect(200)
     api.post(path).expect(410)
+
+
+def genetic_shift(api, artefact):
+    """How far a candidate moves the one stored result, or which input keeps it from a replay."""
+    version = api.upload(artefact).expect(201).json["version"]
+    report = api.post(f"/v1/models/{artefact['name']}/versions/{version}/impact").expect(200).json
+    return report["shifts"][0]["mean"] if report["shifts"] else report["obstacles"][0]["input"]
+
+
+def test_stored_genotypes_are_matched_afresh_to_a_candidates_variants(daemon):
+    api = daemon.api
+    api.publish(polygenic())
+    score = api.score("g", {"genotypes": {**BASE, "rs5": "CC"}})
+    assert api.post(f"/v1/scores/{score['id']}/replay").json["identical"]
+    rs1, *rest = SCORE_G
+    rs5 = ["rs5", "5", 5000, "C", "T", "T", 0.3, 0.25]
+    assert genetic_shift(api, polygenic(variants=[*rest, [*rs1[:-1], 0.7]])) == pytest.approx(0.5)
+    assert genetic_shift(api, polygenic(variants=[*rest, rs5])) == pytest.approx(2 * 0.25 - 0.2)
+
+    def changes(version):
+        listed = api.get(f"/v1/models/g/versions/{version}/difference").json["changes"]
+        return [(change["path"], change["change"]) for change in listed]
+
+    assert changes(2) == [("variants.rs1.weight", "changed")]
+    assert changes(3) == [("variants.rs5", "added"), ("variants.rs1", "removed")]
+
+
+def test_a_large_score_is_replayed_only_while_its_stored_sums_still_hold(daemon):
+    api, variants = daemon.api, random_variants(1200, seed=1)
+    first = polygenic(variants=variants, min_coverage=0.5)
+    api.publish(first)
+    api.score("g", {"genotypes": genotypes_of(first, [1] * 1100)})
+    shifted = {
+        **first,
+        "intercept": 3,
+        "checks": [{"inputs": {}, "copies": [0], "outputs": {"score": 3}}],
+    }
+    assert genetic_shift(api, shifted) == pytest.approx(3)
+    assert genetic_shift(api, polygenic(variants=variants, min_coverage=0.99)) == "genotypes"
+    halved = [[*row[:-1], row[-1] / 2] for row in variants]
+    assert genetic_shift(api, polygenic(variants=halved, min_coverage=0.5)) == "genotypes"
+    assert api.get("/v1/models/g/versions/4/difference").json["change_count"] == 1200
+
+
+def test_a_change_in_the_pathways_shows_in_the_difference(daemon):
+    api, artefact = daemon.api, pathway_model(1100, 8, 4, 2, seed=1)
+    api.publish(artefact)
+    inputs = {"age": 60, "sex": "male", "pack_years": 30}
+    score = api.score("pathway", {**inputs, "genotypes": genotypes_of(artefact, [1] * 1100)})
+    assert api.post(f"/v1/scores/{score['id']}/replay").json["identical"]
+    artefact["pathways"][0][0] = "Renamed"
+    assert genetic_shift(api, artefact) == 0
+    changes = api.get("/v1/models/pathway/versions/2/difference").json["changes"]
+    assert changes == [{"path": "pathways", "change": "changed"}]
