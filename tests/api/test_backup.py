@@ -67,6 +67,7 @@ def test_activations_exports_erasures_and_a_backup_under_load(daemon, tmp_path):
         for score in held[:: len(held) // 20 + 1]:
             past = restored.api.get(f"/v1/scores/{score['id']}").expect(200).json
             assert past.items() >= score.items()
+            assert restored.api.post(f"/v1/scores/{score['id']}/replay").json["identical"]
 
 
 def test_the_write_ahead_log_stays_bounded_beside_a_reader_that_is_always_behind(daemon):
