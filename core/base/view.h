@@ -50,4 +50,4 @@ bool view_next(struct view_items *items, struct view *item);
 #define VIEW_EACH(item, array)                                                                     \
     for (struct view_items item##_left = view_array(array); item##_left.next.document;             \
          item##_left.next.document = NULL)                                                         \
-        for (struct view item; view_next(&item##_left, &item);)
+        for (struct view item; view_next(&item##_left, &(item));)

@@ -78,7 +78,9 @@ static bool studied_values(struct loader *loader, const struct input *input,
         among = build_binary(
             builder, OP_OR, among,
             build_binary(builder, OP_EQUAL, input->node, build_constant(builder, value)));
-        const char *word = input->values ? input->values[(size_t)value] : value ? "true" : "false";
+        const char *word = input->values ? input->values[(size_t)value]
+                           : value != 0  ? "true"
+                                         : "false";
         buffer_print(words, "%s%s", item.index ? " or " : "", word);
     }
     *outside = build_not(builder, among);
