@@ -13,10 +13,12 @@ void odds_groups(const struct roc *roc, const double *cuts, size_t cut_count,
              level++)
             sum += ranking->value[level] * (ranking->start[level + 1] - ranking->start[level]);
         const double rows = ranking->start[level] - ranking->start[first];
-        const double cases = roc->cases_below[level] - roc->cases_below[first];
-        groups[i] = level == first ? (struct odds_group){0, 0, NAN, NAN, NAN}
-                                   : (struct odds_group){cases, rows - cases, ranking->value[first],
-                                                         ranking->value[level - 1], sum / rows};
+        const struct tally from = roc->below[first], to = roc->below[level];
+        groups[i] =
+            level == first
+                ? (struct odds_group){0, 0, NAN, NAN, NAN}
+                : (struct odds_group){to.cases - from.cases, to.controls - from.controls,
+                                      ranking->value[first], ranking->value[level - 1], sum / rows};
     }
 }
 

@@ -164,7 +164,8 @@ bool bootstrap_estimate(double value, const double *replicates, size_t count,
     struct ranking ranking;
     if (!ranking_make(kept, known, &ranking, arena, err))
         return false;
-    *estimate = estimate_point(value);
+    const bool never_differs = ranking.levels == 1 && ranking.value[0] == 0;
+    *estimate = estimate_difference(value, never_differs ? 0 : NAN);
     if (ranking.levels > 1) {
         *estimate = estimate_normal(value, sqrt(moments_of(kept, known).variance), 0);
         estimate->low = ranking_quantile(&ranking, 0.025);

@@ -2,71 +2,87 @@
 
 #include <math.h>
 
-bool roc_make(const double *score, const uint8_t *outcome, size_t count, struct roc *roc,
-              struct arena *arena, struct error *err)
+static double weight_of(const struct roc *roc, size_t row)
 {
-    *roc = (struct roc){.outcome = outcome};
-    for (size_t row = 0; row < count; row++)
-        roc->cases += outcome[row];
-    roc->controls = count - roc->cases;
+    return roc->weight ? roc->weight[row] : 1;
+}
+
+static struct tally total_of(const struct roc *roc)
+{
+    return roc->below[roc->ranking.levels];
+}
+
+bool roc_from_ranking(const struct ranking *ranking, const uint8_t *outcome, const double *weight,
+                      struct roc *roc, struct arena *arena, struct error *err)
+{
+    *roc = (struct roc){.ranking = *ranking, .outcome = outcome, .weight = weight};
+    for (size_t row = 0; row < ranking->count; row++) {
+        roc->cases += outcome[row] && weight_of(roc, row) > 0;
+        roc->controls += !outcome[row] && weight_of(roc, row) > 0;
+    }
     if (!roc->cases || !roc->controls)
         return fail(err, ERR_INVALID, "", "the outcome has only one class: %s row is a case",
                     roc->cases ? "every" : "no");
-    const struct ranking *ranking = &roc->ranking;
-    if (!ranking_make(score, count, &roc->ranking, arena, err) ||
-        !ARENA_NEW(arena, roc->cases_below, ranking->levels + 1, err))
+    if (!ARENA_NEW(arena, roc->below, ranking->levels + 1, err))
         return false;
-    uint32_t cases = 0;
+    struct tally sum = {0};
     for (size_t level = 0, i = 0; level < ranking->levels; level++) {
-        for (; i < ranking->start[level + 1]; i++)
-            cases += outcome[ranking->order[i]];
-        roc->cases_below[level + 1] = cases;
+        for (; i < ranking->start[level + 1]; i++) {
+            const uint32_t row = ranking->order[i];
+            sum.cases += weight_of(roc, row) * outcome[row];
+            sum.controls += weight_of(roc, row) * (1 - outcome[row]);
+        }
+        roc->below[level + 1] = sum;
     }
     return true;
 }
 
-static double controls_below(const struct roc *roc, size_t level)
+bool roc_make(const double *score, const uint8_t *outcome, size_t count, struct roc *roc,
+              struct arena *arena, struct error *err)
 {
-    return roc->ranking.start[level] - roc->cases_below[level];
+    struct ranking ranking;
+    return ranking_make(score, count, &ranking, arena, err) &&
+           roc_from_ranking(&ranking, outcome, NULL, roc, arena, err);
 }
 
-/* DeLong's component: the share of the other class that a row of this level is rightly ordered
- * against, a tie counting half. */
+/* DeLong's component: the share of the other class that the row is rightly ordered against, a tie
+ * counting half. */
 static double placement(const struct roc *roc, size_t level, bool is_case)
 {
-    if (is_case)
-        return (controls_below(roc, level) + controls_below(roc, level + 1)) / 2 /
-               (double)roc->controls;
-    return 1 -
-           ((double)roc->cases_below[level] + roc->cases_below[level + 1]) / 2 / (double)roc->cases;
+    const struct tally *below = roc->below + level, total = total_of(roc);
+    const double shares[2] = {1 - (below[0].cases + below[1].cases) / (2 * total.cases),
+                              (below[0].controls + below[1].controls) / (2 * total.controls)};
+    return shares[is_case];
 }
 
 static double area(const struct roc *roc)
 {
     double twice_pairs = 0;
-    for (size_t level = 0; level < roc->ranking.levels; level++)
-        twice_pairs += (roc->cases_below[level + 1] - roc->cases_below[level]) *
-                       (controls_below(roc, level) + controls_below(roc, level + 1));
-    return twice_pairs / 2 / (double)roc->cases / (double)roc->controls;
+    for (const struct tally *below = roc->below; below < roc->below + roc->ranking.levels; below++)
+        twice_pairs += (below[1].cases - below[0].cases) * (below[0].controls + below[1].controls);
+    return twice_pairs / 2 / total_of(roc).cases / total_of(roc).controls;
 }
 
 /* From the squared deviations of the controls' placements and of the cases'. */
 static double delong_error(const struct roc *roc, const double squares[2])
 {
+    const struct tally total = total_of(roc);
     const double cases = (double)roc->cases, controls = (double)roc->controls;
-    return sqrt(squares[0] / (controls - 1) / controls + squares[1] / (cases - 1) / cases);
+    return sqrt(squares[0] / (total.controls * total.controls) * controls / (controls - 1) +
+                squares[1] / (total.cases * total.cases) * cases / (cases - 1));
 }
 
 struct estimate roc_auc(const struct roc *roc)
 {
     const double auc = area(roc);
     double squares[2] = {0};
-    for (size_t level = 0; level < roc->ranking.levels; level++) {
-        const double of_control = placement(roc, level, false) - auc;
-        const double of_case = placement(roc, level, true) - auc;
-        squares[0] +=
-            (controls_below(roc, level + 1) - controls_below(roc, level)) * of_control * of_control;
-        squares[1] += (roc->cases_below[level + 1] - roc->cases_below[level]) * of_case * of_case;
+    for (size_t level = 0, i = 0; level < roc->ranking.levels; level++) {
+        for (; i < roc->ranking.start[level + 1]; i++) {
+            const uint32_t row = roc->ranking.order[i];
+            const double deviation =
+                weight_of(roc, row) * (placement(roc, level, roc->outcome[row]) - auc);
+            squares[roc->outcome[row]] += deviation * deviation;
+        }
     }
     return estimate_clamp(estimate_normal(auc, delong_error(roc, squares), 0.5), 0, 1);
 }
@@ -77,9 +93,10 @@ struct estimate roc_auc_difference(const struct roc *first, const struct roc *se
     double squares[2] = {0};
     for (size_t row = 0; row < first->ranking.count; row++) {
         const bool is_case = first->outcome[row];
-        const double deviation = placement(first, first->ranking.level[row], is_case) -
-                                 placement(second, second->ranking.level[row], is_case) -
-                                 difference;
+        const double deviation =
+            weight_of(first, row) *
+            (placement(first, first->ranking.level[row], is_case) -
+             placement(second, second->ranking.level[row], is_case) - difference);
         squares[is_case] += deviation * deviation;
     }
     return estimate_difference(difference, delong_error(first, squares));
@@ -105,12 +122,13 @@ bool roc_auc_among(const struct roc *roc, const size_t *rows, size_t count, doub
 
 struct confusion roc_at_level(const struct roc *roc, size_t level)
 {
+    const struct tally below = roc->below[level], total = total_of(roc);
     return (struct confusion){
         .cut = level < roc->ranking.levels ? roc->ranking.value[level] : INFINITY,
-        .true_positives = (double)roc->cases - roc->cases_below[level],
-        .false_positives = (double)roc->controls - controls_below(roc, level),
-        .false_negatives = roc->cases_below[level],
-        .true_negatives = controls_below(roc, level),
+        .true_positives = total.cases - below.cases,
+        .false_positives = total.controls - below.controls,
+        .false_negatives = below.cases,
+        .true_negatives = below.controls,
     };
 }
 
@@ -125,13 +143,13 @@ struct confusion roc_at_cut(const struct roc *roc, double cut)
 
 struct confusion roc_nearest_corner(const struct roc *roc)
 {
+    const struct tally total = total_of(roc);
     size_t best = 0;
     double least = INFINITY;
     for (size_t level = 0; level < roc->ranking.levels; level++) {
         /* Both rates times cases and controls: whole numbers, so that equals compare equal. */
-        const double missed = roc->cases_below[level] * (double)roc->controls;
-        const double alarms =
-            ((double)roc->controls - controls_below(roc, level)) * (double)roc->cases;
+        const double missed = roc->below[level].cases * total.controls;
+        const double alarms = (total.controls - roc->below[level].controls) * total.cases;
         if (missed * missed + alarms * alarms < least) {
             least = missed * missed + alarms * alarms;
             best = level;
@@ -143,7 +161,7 @@ struct confusion roc_nearest_corner(const struct roc *roc)
 struct confusion roc_missing_no_case(const struct roc *roc)
 {
     size_t level = 0;
-    while (roc->cases_below[level + 1] == 0)
+    while (roc->below[level + 1].cases == 0)
         level++;
     return roc_at_level(roc, level);
 }

@@ -106,3 +106,23 @@ double survival_median(const struct survival_curve *curve)
     }
     return reached;
 }
+
+void survival_at_horizon(const struct follow_up *follow_up, double horizon, uint8_t *outcome,
+                         double *weight)
+{
+    const struct ranking *time = &follow_up->time;
+    double uncensored = 1;
+    for (size_t level = 0; level < time->levels; level++) {
+        const bool reached = time->value[level] >= horizon;
+        double censored = 0;
+        for (size_t i = time->start[level]; i < time->start[level + 1]; i++) {
+            const uint32_t row = time->order[i];
+            outcome[row] = follow_up->event[row] && time->value[level] <= horizon;
+            weight[row] = outcome[row] || reached ? 1 / uncensored : 0;
+            censored += weight[row] == 0;
+        }
+        if (censored > 0)
+            uncensored *=
+                1 - censored / (censored + (double)(time->count - time->start[level + 1]));
+    }
+}

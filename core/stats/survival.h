@@ -37,3 +37,8 @@ struct estimate survival_at(const struct survival_curve *curve, double time);
 size_t survival_at_risk(const struct survival_curve *curve, double time);
 /* NaN if the curve stays above one half. */
 double survival_median(const struct survival_curve *curve);
+
+/* Turns follow-up into a weighted yes or no at a horizon: whether each row had the event by then,
+ * and the inverse of its chance of staying uncensored that long. One censored sooner weighs 0. */
+void survival_at_horizon(const struct follow_up *follow_up, double horizon, uint8_t *outcome,
+                         double *weight);

@@ -1,0 +1,167 @@
+#include "core/evaluation/analysis.h"
+
+#include <stdio.h>
+
+enum { FEW_EVENTS = 10, ENOUGH_EVENTS = 100 };
+
+__attribute__((format(printf, 3, 0))) static void remark(struct remarks *remarks, const char *topic,
+                                                         const char *format, va_list arguments)
+{
+    if (remarks->count == ANALYSIS_MAX_REMARKS)
+        return;
+    struct remark *added = &remarks->items[remarks->count++];
+    added->topic = topic;
+    vsnprintf(added->text, sizeof added->text, format, arguments);
+}
+
+void analysis_warn(struct analysis *analysis, const char *code, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    remark(&analysis->warnings, code, format, arguments);
+    va_end(arguments);
+}
+
+bool analysis_omit(struct analysis *analysis, const char *what, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    remark(&analysis->omissions, what, format, arguments);
+    va_end(arguments);
+    return true;
+}
+
+static void write_remarks(struct writer *writer, const char *key, const char *topic_key,
+                          const struct remarks *remarks)
+{
+    write_array(writer, key);
+    for (size_t i = 0; i < remarks->count; i++) {
+        write_object(writer, NULL);
+        write_text(writer, topic_key, remarks->items[i].topic);
+        write_text(writer, "detail", remarks->items[i].text);
+        write_object_end(writer);
+    }
+    write_array_end(writer);
+}
+
+void write_scores_identity(struct writer *writer, const char *key, const struct scores *scores)
+{
+    const struct model *model = scores->source.model;
+    write_object(writer, key);
+    write_text(writer, "name", scores_name(scores));
+    if (model) {
+        const struct output *output = &model->outputs[model->primary];
+        write_optional_text(writer, "title", model->title);
+        if (scores->source.version)
+            write_integer(writer, "version", scores->source.version);
+        write_text(writer, "sha256", model->sha256_hex);
+        write_text(writer, "evidence", evidence_names[model->evidence]);
+        write_text(writer, "output", output->name);
+        write_text(writer, "type", output_type_names[output->type]);
+        write_text(writer, "meaning", output->meaning);
+    } else {
+        write_text(writer, "type", scores->is_probability ? "probability" : "index");
+    }
+    write_object_end(writer);
+}
+
+static bool settle_outcome(struct analysis *analysis, struct error *err)
+{
+    const struct observations *observations = analysis->observations;
+    const size_t rows = observations->rows;
+    analysis->outcome = observations->outcome;
+    if (observations->time && !follow_up_make(observations->time, observations->outcome, rows,
+                                              &analysis->follow_up, &analysis->arena, err))
+        return false;
+    if (analysis->study->horizon > 0) {
+        uint8_t *outcome;
+        double *weight;
+        if (!ARENA_NEW(&analysis->arena, outcome, rows, err) ||
+            !ARENA_NEW(&analysis->arena, weight, rows, err))
+            return false;
+        survival_at_horizon(&analysis->follow_up, analysis->study->horizon, outcome, weight);
+        analysis->outcome = outcome;
+        analysis->weight = weight;
+    }
+    for (size_t row = 0; row < rows; row++) {
+        analysis->cases += analysis->outcome[row];
+        analysis->controls +=
+            !analysis->outcome[row] && (!analysis->weight || analysis->weight[row] > 0);
+    }
+    return true;
+}
+
+static bool rank_scores(struct analysis *analysis, struct error *err)
+{
+    const struct observations *observations = analysis->observations;
+    for (size_t i = 0; i < observations->score_count; i++) {
+        const struct scores *scores = &observations->scores[i];
+        struct ranking *ranking = &analysis->ranking[i];
+        if (!ranking_make(scores->values, observations->rows, ranking, &analysis->arena, err) ||
+            (analysis_has_roc(analysis) &&
+             !roc_from_ranking(ranking, analysis->outcome, analysis->weight, &analysis->roc[i],
+                               &analysis->arena, err)))
+            return false;
+        if (ranking->levels == 1)
+            analysis_warn(analysis, "all_tied",
+                          "All scores of %s are the same (tied), so it tells no one apart.",
+                          scores_name(scores));
+    }
+    return true;
+}
+
+static void judge_size(struct analysis *analysis)
+{
+    const bool timed = analysis->observations->time;
+    const bool by_cases = timed || analysis->cases <= analysis->controls;
+    const size_t count = by_cases ? analysis->cases : analysis->controls;
+    const char *noun = timed ? "events" : by_cases ? "cases" : "controls";
+    if (!analysis_has_roc(analysis))
+        analysis_omit(analysis, "auc", "%s",
+                      !analysis->weight ? "The outcome has only one class."
+                      : analysis->cases
+                          ? "No one has been followed to the horizon without the event."
+                          : "There is no event by the horizon.");
+    if (count < FEW_EVENTS)
+        analysis_warn(analysis, "too_few_events",
+                      "Too few %s (%zu): the intervals and P values cannot be trusted.", noun,
+                      count);
+    else if (count < ENOUGH_EVENTS)
+        analysis_warn(analysis, "few_events",
+                      "With %zu %s the estimates are imprecise; a validation usually needs %d.",
+                      count, noun, ENOUGH_EVENTS);
+}
+
+static void write_counts(const struct analysis *analysis)
+{
+    struct writer *writer = analysis->writer;
+    const size_t rows = analysis->observations->rows;
+    write_integer(writer, "n", (int64_t)rows);
+    write_integer(writer, "cases", (int64_t)analysis->cases);
+    write_integer(writer, "controls", (int64_t)analysis->controls);
+    if (analysis->weight)
+        write_integer(writer, "censored", (int64_t)(rows - analysis->cases - analysis->controls));
+    if (analysis->observations->time)
+        write_integer(writer, "events", (int64_t)analysis->follow_up.events);
+}
+
+bool analysis_write(struct writer *writer, const struct study *study,
+                    const struct observations *observations, analysis_section *const *sections,
+                    size_t memory_bytes, struct error *err)
+{
+    struct analysis analysis = {study, observations, writer, {.budget = memory_bytes}};
+    bool ok = settle_outcome(&analysis, err) && rank_scores(&analysis, err);
+    if (ok) {
+        judge_size(&analysis);
+        write_counts(&analysis);
+    }
+    for (; ok && *sections; sections++) {
+        struct arena scratch = {.budget = analysis.arena.budget};
+        ok = study_continues(study, err) && (*sections)(&analysis, &scratch, err);
+        arena_close(&scratch);
+    }
+    write_remarks(writer, "warnings", "code", &analysis.warnings);
+    write_remarks(writer, "omitted", "what", &analysis.omissions);
+    arena_close(&analysis.arena);
+    return ok;
+}
