@@ -10,6 +10,7 @@ security:
   - key: []
 tags:
   - name: scores
+  - name: validation
   - name: models
   - name: audit
   - name: keys
@@ -64,26 +65,11 @@ paths:
         - $ref: "#/components/parameters/Name"
         - $ref: "#/components/parameters/Version"
         - $ref: "#/components/parameters/IdempotencyKey"
-        - name: column
-          in: query
-          description: "`INPUT=COLUMN` reads an input, or `subject` or `user`, from that column."
-          schema: {type: array, items: {type: string}}
-        - name: value
-          in: query
-          description: "`INPUT:WRITTEN=MEANT` translates a value."
-          schema: {type: array, items: {type: string}}
-        - name: set
-          in: query
-          description: "`INPUT=VALUE` gives every row that value. `NA` is unknown."
-          schema: {type: array, items: {type: string}}
-        - name: missing
-          in: query
-          description: Another word or code for unknown.
-          schema: {type: array, items: {type: string}}
-        - name: decimal
-          in: query
-          description: The decimal mark, if the file leaves it in doubt.
-          schema: {enum: [point, comma]}
+        - $ref: "#/components/parameters/Column"
+        - $ref: "#/components/parameters/Value"
+        - $ref: "#/components/parameters/Set"
+        - $ref: "#/components/parameters/Missing"
+        - $ref: "#/components/parameters/Decimal"
       requestBody:
         required: true
         content:
@@ -237,6 +223,106 @@ paths:
           content:
             application/json:
               schema: {$ref: "#/components/schemas/Replay"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/models/{name}/evaluate:
+    post:
+      operationId: evaluate
+      tags: [validation]
+      summary: Validate a model on a cohort's outcomes
+      description: >-
+        The body is read as a batch is, with a column for the outcome. Nothing of it is kept: one
+        audit entry records the number of rows.
+      x-roles: [score, admin]
+      parameters:
+        - $ref: "#/components/parameters/Name"
+        - $ref: "#/components/parameters/Version"
+        - name: outcome
+          in: query
+          required: true
+          description: The column that says who is a case, or had the event.
+          schema: {type: string}
+        - name: case
+          in: query
+          description: The value that marks a case, if that is not 1 or a word such as yes.
+          schema: {type: string}
+        - name: time
+          in: query
+          description: The column of follow-up times.
+          schema: {type: string}
+        - name: time_unit
+          in: query
+          description: What it counts, if its heading does not say.
+          schema: {enum: [days, weeks, months, years]}
+        - name: horizon
+          in: query
+          description: The time by which events count, in that unit. By default the model's own.
+          schema: {type: number, exclusiveMinimum: 0}
+        - name: against
+          in: query
+          description: A column, or else a model, to compare with.
+          schema: {type: string}
+        - name: against_version
+          in: query
+          description: The version to compare with, of `against` or else of this model.
+          schema: {type: integer, minimum: 1}
+        - name: type
+          in: query
+          description: What the column `against` holds. By default a probability if all of it is from 0 to 1.
+          schema: {enum: [probability, index]}
+        - name: by
+          in: query
+          description: The column of subgroups.
+          schema: {type: string}
+        - name: design
+          in: query
+          description: With `case-control`, what needs the true prevalence is left out.
+          schema: {enum: [cohort, case-control], default: cohort}
+        - name: cuts
+          in: query
+          description: Rising scores with commas between, in place of the model's bands.
+          schema: {type: string}
+        - name: top
+          in: query
+          description: Adds the cut that takes this many of the highest scores.
+          schema: {type: integer, minimum: 1}
+        - name: bootstrap
+          in: query
+          description: Replicates for bootstrap intervals and tests of the AUC.
+          schema: {type: integer, minimum: 100, maximum: 100000}
+        - name: seed
+          in: query
+          description: Of the bootstrap.
+          schema: {type: integer, minimum: 0, default: 1}
+        - name: format
+          in: query
+          description: With `html`, the reply is the printable report.
+          schema: {enum: [json, html], default: json}
+        - $ref: "#/components/parameters/Column"
+        - $ref: "#/components/parameters/Value"
+        - $ref: "#/components/parameters/Set"
+        - $ref: "#/components/parameters/Missing"
+        - $ref: "#/components/parameters/Decimal"
+      requestBody:
+        required: true
+        content:
+          text/csv:
+            schema: {type: string}
+            example: |
+              years_quit,vessel_count,nodule_count,cancer
+              3,9,2,1
+              12,1,4,0
+          application/x-ndjson:
+            schema: {type: string, description: A flat object on each line.}
+      responses:
+        "200":
+          description: The statistics, or the report.
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Evaluation"}
+            text/html:
+              schema: {type: string}
         4XX: {$ref: "#/components/responses/Refused"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
@@ -1016,6 +1102,31 @@ components:
       in: query
       description: Makes every check, and changes nothing.
       schema: {type: boolean}
+    Column:
+      name: column
+      in: query
+      description: "`INPUT=COLUMN` reads an input, or `subject` or `user`, from that column."
+      schema: {type: array, items: {type: string}}
+    Value:
+      name: value
+      in: query
+      description: "`INPUT:WRITTEN=MEANT` translates a value."
+      schema: {type: array, items: {type: string}}
+    Set:
+      name: set
+      in: query
+      description: "`INPUT=VALUE` gives every row that value. `NA` is unknown."
+      schema: {type: array, items: {type: string}}
+    Missing:
+      name: missing
+      in: query
+      description: Another word or code for unknown.
+      schema: {type: array, items: {type: string}}
+    Decimal:
+      name: decimal
+      in: query
+      description: The decimal mark, if the file leaves it in doubt.
+      schema: {enum: [point, comma]}
     IdempotencyKey:
       name: Idempotency-Key
       in: header
@@ -1544,6 +1655,62 @@ components:
           description: The same members from `sha256` on.
           required: [status, outputs, band]
 
+    Estimate:
+      type: [object, "null"]
+      description: Null where the data cannot give it.
+      required: [value]
+      properties:
+        value: {type: number}
+        ci: {type: array, minItems: 2, maxItems: 2, description: The 95% interval.}
+        se: {type: number}
+        p: {type: number, description: Two-sided.}
+    Statistics:
+      type: object
+      description: >-
+        docs/validation.md describes each member. One that does not apply is absent, and `omitted`
+        says why.
+      required: [n, warnings, omitted]
+      properties:
+        n: {type: integer}
+        cases: {type: integer}
+        controls: {type: integer}
+        censored: {type: integer, description: Before the horizon.}
+        events: {type: integer, description: At any time.}
+        auc: {$ref: "#/components/schemas/Estimate"}
+        auc_bootstrap: {$ref: "#/components/schemas/Estimate"}
+        c_index: {$ref: "#/components/schemas/Estimate"}
+        comparison:
+          type: object
+          required: [against]
+          properties:
+            auc: {$ref: "#/components/schemas/Estimate"}
+            auc_difference: {$ref: "#/components/schemas/Estimate"}
+            delong_p: {type: [number, "null"]}
+            bootstrap_p: {type: [number, "null"]}
+            c_index_difference: {$ref: "#/components/schemas/Estimate"}
+            categorical_nri: {type: object}
+            continuous_nri: {type: object}
+            idi: {$ref: "#/components/schemas/Estimate"}
+        cuts: {type: array, items: {type: object, required: [rule, cut, chosen_from_outcomes]}}
+        odds_ratios: {type: object, required: [deciles, quartiles]}
+        calibration: {type: object, required: [slope]}
+        net_benefit: {type: object, required: [thresholds, score, treat_all]}
+        survival: {type: object, required: [overall, hazard_ratio]}
+        distribution: {type: object}
+        density: {type: object, required: [edges, cases, controls]}
+        roc: {type: object, required: [false_positive_rate, sensitivity]}
+        warnings: {type: array, items: {type: object, required: [code, detail]}}
+        omitted: {type: array, items: {type: object, required: [what, detail]}}
+    Evaluation:
+      allOf: [{$ref: "#/components/schemas/Statistics"}]
+      required: [score, outcome, design, rows]
+      properties:
+        score: {type: object, required: [name, label, type]}
+        outcome: {type: string}
+        design: {enum: [cohort, case-control]}
+        horizon: {type: number}
+        rows: {type: object, required: [read, used, left_out]}
+        subgroups: {type: array, items: {$ref: "#/components/schemas/Statistics"}}
     AuditEntry:
       type: object
       required: [number, id, format, time, action, status, hash]

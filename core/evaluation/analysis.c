@@ -48,7 +48,8 @@ void write_scores_identity(struct writer *writer, const char *key, const struct 
 {
     const struct model *model = scores->source.model;
     write_object(writer, key);
-    write_text(writer, "name", scores_name(scores));
+    write_text(writer, "name", model ? model->name : scores->source.column);
+    write_text(writer, "label", scores->label);
     if (model) {
         const struct output *output = &model->outputs[model->primary];
         write_optional_text(writer, "title", model->title);
@@ -105,7 +106,7 @@ static bool rank_scores(struct analysis *analysis, struct error *err)
         if (ranking->levels == 1)
             analysis_warn(analysis, "all_tied",
                           "All scores of %s are the same (tied), so it tells no one apart.",
-                          scores_name(scores));
+                          scores->label);
     }
     return true;
 }
@@ -117,11 +118,11 @@ static void judge_size(struct analysis *analysis)
     const size_t count = by_cases ? analysis->cases : analysis->controls;
     const char *noun = timed ? "events" : by_cases ? "cases" : "controls";
     if (!analysis_has_roc(analysis))
-        analysis_omit(analysis, "auc", "%s",
-                      !analysis->weight ? "The outcome has only one class."
+        analysis_omit(analysis, "auc", "There is no AUC or calibration, as %s.",
+                      !analysis->weight ? "the outcome has only one class"
                       : analysis->cases
-                          ? "No one has been followed to the horizon without the event."
-                          : "There is no event by the horizon.");
+                          ? "no one has been followed to the horizon without the event"
+                          : "there is no event by the horizon");
     if (count < FEW_EVENTS)
         analysis_warn(analysis, "too_few_events",
                       "Too few %s (%zu): the intervals and P values cannot be trusted.", noun,
@@ -130,6 +131,18 @@ static void judge_size(struct analysis *analysis)
         analysis_warn(analysis, "few_events",
                       "With %zu %s the estimates are imprecise; a validation usually needs %d.",
                       count, noun, ENOUGH_EVENTS);
+}
+
+static void judge_bands(struct analysis *analysis)
+{
+    const struct scores *scores = &analysis->observations->scores[0];
+    size_t withheld = 0;
+    for (size_t row = 0; scores->bands && row < analysis->observations->rows; row++)
+        withheld += scores->bands[row] == (double)scores->band_count;
+    if (withheld)
+        analysis_warn(analysis, "band_withheld",
+                      "%s gave no band to %zu rows, which the tables by band leave out.",
+                      scores->label, withheld);
 }
 
 static void write_counts(const struct analysis *analysis)
@@ -147,12 +160,13 @@ static void write_counts(const struct analysis *analysis)
 
 bool analysis_write(struct writer *writer, const struct study *study,
                     const struct observations *observations, analysis_section *const *sections,
-                    size_t memory_bytes, struct error *err)
+                    struct error *err)
 {
-    struct analysis analysis = {study, observations, writer, {.budget = memory_bytes}};
+    struct analysis analysis = {study, observations, writer, {.budget = study->memory_bytes}};
     bool ok = settle_outcome(&analysis, err) && rank_scores(&analysis, err);
     if (ok) {
         judge_size(&analysis);
+        judge_bands(&analysis);
         write_counts(&analysis);
     }
     for (; ok && *sections; sections++) {

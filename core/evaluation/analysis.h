@@ -44,8 +44,7 @@ analysis_section section_concordance, section_survival, section_comparison;
 /* Writes the counts, the sections, which end with NULL, and the remarks, into an open object. */
 MUST_USE bool analysis_write(struct writer *writer, const struct study *study,
                              const struct observations *observations,
-                             analysis_section *const *sections, size_t memory_bytes,
-                             struct error *err);
+                             analysis_section *const *sections, struct error *err);
 
 static inline bool analysis_has_roc(const struct analysis *analysis)
 {

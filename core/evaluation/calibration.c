@@ -18,8 +18,10 @@ static const char *obstacle(const struct analysis *analysis, size_t score)
         return scores->horizon_years > 0
                    ? "is a risk by a horizon, which cannot be found without the unit of time"
                    : "has no horizon at which to compare it with censored outcomes";
-    if (analysis->weight && scores->horizon_years > 0 && study->units_a_year > 0 &&
-        fabs(study->horizon / study->units_a_year / scores->horizon_years - 1) > 0.01)
+    const double years = study->units_a_year > 0 ? study->horizon / study->units_a_year
+                                                 : analysis->observations->scores[0].horizon_years;
+    if (analysis->weight && years > 0 && scores->horizon_years > 0 &&
+        fabs(years / scores->horizon_years - 1) > 0.01)
         return "is a risk by another horizon";
     return NULL;
 }
@@ -117,13 +119,14 @@ static bool write_line(struct analysis *analysis, size_t score, struct arena *sc
     write_estimate(analysis->writer, "slope", line.slope);
     if (isnan(line.slope.value))
         analysis_omit(analysis, "calibration_slope",
-                      "The scores of %s are all tied, or separate the outcomes completely.",
-                      scores_name(scores));
+                      "There is no calibration slope for %s: its scores are all tied, or separate "
+                      "the outcomes completely.",
+                      scores->label);
     else if (line.certain_rows)
         analysis_warn(analysis, "certain_scores",
                       "The calibration intercept and slope of %s leave out %zu rows whose "
                       "probability is exactly 0 or 1.",
-                      scores_name(scores), line.certain_rows);
+                      scores->label, line.certain_rows);
     return true;
 }
 
@@ -133,8 +136,8 @@ bool write_calibration(struct analysis *analysis, size_t score, struct arena *sc
     const struct scores *scores = &analysis->observations->scores[score];
     const struct model *model = scores->source.model;
     if (obstacle(analysis, score))
-        return analysis_omit(analysis, "calibration", "The score %s %s.", scores_name(scores),
-                             obstacle(analysis, score));
+        return analysis_omit(analysis, "calibration", "There is no calibration for %s, which %s.",
+                             scores->label, obstacle(analysis, score));
     if (!analysis_has_roc(analysis))
         return true;
     write_object(analysis->writer, "calibration");
@@ -145,8 +148,8 @@ bool write_calibration(struct analysis *analysis, size_t score, struct arena *sc
     write_object_end(analysis->writer);
     if (!absolute && score == 0)
         analysis_omit(analysis, "calibration",
-                      "All but the slope needs the true prevalence, as does net benefit, and a "
-                      "case-control design does not show it.");
+                      "There is no net benefit, and no calibration but the slope: they need the "
+                      "true prevalence, which a case-control design does not show.");
     if (absolute && model && model->outputs[model->primary].type == OUTPUT_CASE_CONTROL_SCORE)
         analysis_warn(analysis, "case_control_score",
                       "%s was fitted on a case-control mix. Its calibration here shows how far it "

@@ -101,13 +101,14 @@ static bool reclassify(struct analysis *analysis)
     const struct scores *scores = observations->scores;
     if (observations->time)
         return analysis_omit(analysis, "reclassification",
-                             "It is not computed on censored outcomes.");
+                             "The NRI and IDI are not computed on censored outcomes.");
     if (!analysis_has_roc(analysis))
         return true;
     write_categorical_nri(analysis);
     if (!share_a_scale(scores))
         return analysis_omit(analysis, "continuous_nri_and_idi",
-                             "They need two probabilities of the same event by the same time.");
+                             "There is no continuous NRI or IDI: they need two probabilities of "
+                             "the same event by the same time.");
     write_nri(analysis, "continuous_nri", NULL,
               (const struct risk_scale[]){{scores[0].values}, {scores[1].values}}, false);
     write_estimate(analysis->writer, "idi",

@@ -56,7 +56,7 @@ bool section_auc(struct analysis *analysis, struct arena *scratch, struct error 
     if (!analysis->study->replicates)
         return true;
     if (analysis->weight)
-        return analysis_omit(analysis, "bootstrap", "It is not computed at a horizon.");
+        return analysis_omit(analysis, "bootstrap", "The bootstrap is not run at a horizon.");
     if (!bootstrap_auc(analysis, false, auc.value, &auc, scratch, err))
         return false;
     auc.p = NAN;
@@ -180,7 +180,8 @@ bool section_cuts(struct analysis *analysis, struct arena *scratch, struct error
     write_array_end(analysis->writer);
     if (analysis->study->case_control)
         analysis_omit(analysis, "predictive_values",
-                      "They need the true prevalence, which a case-control design does not show.");
+                      "There are no predictive values: they need the true prevalence, which a "
+                      "case-control design does not show.");
     return true;
 }
 
@@ -230,8 +231,9 @@ bool section_odds_ratios(struct analysis *analysis, struct arena *scratch, struc
     if (!analysis_has_roc(analysis))
         return true;
     if (analysis->weight)
-        return analysis_omit(analysis, "odds_ratios",
-                             "At a horizon, the survival and calibration tables take their place.");
+        return analysis_omit(
+            analysis, "odds_ratios",
+            "At a horizon, the survival and calibration tables take the place of odds ratios.");
     write_object(analysis->writer, "odds_ratios");
     write_quantile_odds(analysis, "deciles", 10);
     write_quantile_odds(analysis, "quartiles", 4);

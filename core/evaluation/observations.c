@@ -1,23 +1,54 @@
 #include "core/evaluation/observations.h"
 
-void scores_describe(struct scores *scores, struct score_source source)
+static void describe_model(struct scores *scores, const struct model *model)
 {
-    const struct model *model = source.model;
-    scores->source = source;
-    if (!model)
-        return;
     const struct output *output = &model->outputs[model->primary];
-    scores->is_probability =
-        output->type == OUTPUT_ABSOLUTE_RISK || output->type == OUTPUT_CASE_CONTROL_SCORE;
+    const bool is_survival = output->type == OUTPUT_SURVIVAL;
+    const bool has_own_bands = model->bands.of == output->node;
+    scores->is_probability = is_survival || output->type == OUTPUT_ABSOLUTE_RISK ||
+                             output->type == OUTPUT_CASE_CONTROL_SCORE;
     scores->horizon_years = output->horizon_years;
+    if (is_survival && has_own_bands)
+        return; /* they run from high risk to low */
     scores->band_count = model->bands.count;
     scores->band_names = model->bands.names;
-    scores->cuts = model->bands.of == output->node ? model->bands.cuts : NULL;
+    scores->cuts = has_own_bands ? model->bands.cuts : NULL;
 }
 
-const char *scores_name(const struct scores *scores)
+static bool label_by_hash(struct scores *scores, struct arena *arena, struct error *err)
 {
-    return scores->source.model ? scores->source.model->name : scores->source.column;
+    const struct model *model = scores->source.model;
+    return !model ||
+           (scores->label = arena_print(arena, err, "%s %.6s", model->name, model->sha256_hex));
+}
+
+bool observations_add_scores(struct observations *observations, struct score_source source,
+                             struct arena *arena, struct error *err)
+{
+    struct scores *first = observations->scores, *added = first + observations->score_count++;
+    added->source = source;
+    added->label = source.model ? source.model->name : source.column;
+    if (source.model)
+        describe_model(added, source.model);
+    if (source.version)
+        return (added->label =
+                    arena_print(arena, err, "%s v%lld", added->label, (long long)source.version));
+    return added == first || strcmp(first->label, added->label) != 0 ||
+           (label_by_hash(first, arena, err) && label_by_hash(added, arena, err));
+}
+
+double result_risk(const struct model *model, const struct result *result)
+{
+    const double value = result->outputs[model->primary];
+    return model->outputs[model->primary].type == OUTPUT_SURVIVAL ? 1 - value : value;
+}
+
+size_t result_band(const struct model *model, const struct result *result)
+{
+    size_t band = 0;
+    while (band < model->bands.count && model->bands.names[band] != result->band)
+        band++;
+    return band;
 }
 
 /* Replaces a column, if there is one, with a copy of some of its rows. */
@@ -37,7 +68,7 @@ bool observations_of_subgroup(const struct observations *all, size_t subgroup,
 {
     uint32_t *rows;
     *part = *all;
-    part->rows = part->subgroup_count = 0;
+    part->rows = part->subgroups.count = 0;
     part->subgroup = NULL;
     if (!ARENA_NEW(arena, rows, all->rows, err) || !ARENA_NEW(arena, part->outcome, all->rows, err))
         return false;

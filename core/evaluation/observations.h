@@ -2,11 +2,19 @@
 #pragma once
 
 #include "core/evaluation/study.h"
+#include "core/model/score.h"
 
-enum { OBSERVATIONS_MAX_SUBGROUPS = 50 };
+enum { LABELS_MAX = 50 };
+
+/* The distinct values of a column, as first spelled. */
+struct labels {
+    const char *names[LABELS_MAX];
+    size_t count;
+};
 
 struct scores {
     struct score_source source;
+    const char *label; /* tells it from the other score */
     bool is_probability;
     double horizon_years; /* of a model's risk; 0 if it has none */
     double *values;
@@ -24,13 +32,17 @@ struct observations {
     struct scores scores[2];
     size_t score_count; /* the second is what the first is compared against */
     uint8_t *subgroup;  /* or NULL */
-    const char *subgroup_names[OBSERVATIONS_MAX_SUBGROUPS];
-    size_t subgroup_count;
+    struct labels subgroups;
+    struct labels classes; /* if classes are predicted: outcomes and scores are then indices */
 };
 
-/* Sets what a model's main output says of itself. */
-void scores_describe(struct scores *scores, struct score_source source);
-const char *scores_name(const struct scores *scores);
+/* Adds a score, with what a model's main output says of itself. */
+MUST_USE bool observations_add_scores(struct observations *observations, struct score_source source,
+                                      struct arena *arena, struct error *err);
+
+/* A result with outputs, as a value and a band. A chance of survival becomes a risk. */
+double result_risk(const struct model *model, const struct result *result);
+size_t result_band(const struct model *model, const struct result *result);
 
 MUST_USE bool observations_of_subgroup(const struct observations *all, size_t subgroup,
                                        struct observations *part, struct arena *arena,

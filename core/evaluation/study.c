@@ -24,8 +24,9 @@ static bool read_choices(struct study *study, struct error *err)
                 "cohort or case-control", &design, err) ||
         !choose(study, "type", study->type, (const char *[]){"probability", "index", NULL},
                 "probability or index", &type, err) ||
-        !choose(study, "unit", study->time_unit, (const char *[]){"days", "months", "years", NULL},
-                "days, months or years", &unit, err))
+        !choose(study, study->option_mark[0] ? "time-unit" : "time_unit", study->time_unit,
+                (const char *[]){"days", "months", "years", NULL}, "days, months or years", &unit,
+                err))
         return false;
     study->case_control = design == 2;
     study->declared_probability = type == 1;
@@ -59,6 +60,12 @@ static double horizon_years(const struct model *model)
     return model ? model->outputs[model->primary].horizon_years : 0;
 }
 
+double study_horizon(double years, double units_a_year)
+{
+    const double horizon = years * units_a_year;
+    return units_a_year > 365 && horizon >= 1 ? floor(horizon) : horizon;
+}
+
 /* A model's risk is of an event by its horizon, so that is where follow-up must be read. */
 static bool settle_horizon(struct study *study, struct error *err)
 {
@@ -75,15 +82,25 @@ static bool settle_horizon(struct study *study, struct error *err)
                     "survival cannot be estimated from a case-control design: leave out %stime",
                     mark);
     if (study->horizon == 0)
-        study->horizon = years * study->units_a_year;
+        study->horizon = study_horizon(years, study->units_a_year);
     return true;
 }
 
 bool study_check(struct study *study, struct error *err)
 {
-    if (study->replicates && (study->replicates < 100 || study->replicates > STUDY_MAX_REPLICATES))
-        return fail(err, ERR_INVALID, "", "%sbootstrap must be from 100 to %d replicates",
-                    study->option_mark, STUDY_MAX_REPLICATES);
+    const char *mark = study->option_mark;
+    if (!study->outcome)
+        return fail(err, ERR_INVALID, "", "name the outcome's column with %soutcome", mark);
+    if (study->type && study->score.model && !study->against.column)
+        return fail(err, ERR_INVALID, "", "%stype is for a column: a model states its own", mark);
+    if (study->predicted && (study->time || study->against.column || study->cuts || study->top ||
+                             study->replicates || study->case_value))
+        return fail(err, ERR_INVALID, "", "%spredicted compares classes, and takes only %sby", mark,
+                    mark);
+    if (study->replicates &&
+        (study->replicates < STUDY_MIN_REPLICATES || study->replicates > STUDY_MAX_REPLICATES))
+        return fail(err, ERR_INVALID, "", "%sbootstrap must be from %d to %d replicates", mark,
+                    STUDY_MIN_REPLICATES, STUDY_MAX_REPLICATES);
     return read_choices(study, err) && read_cuts(study, err) && settle_horizon(study, err);
 }
 

@@ -5,7 +5,7 @@
 
 #include <stdatomic.h>
 
-enum { STUDY_MAX_CUTS = 19, STUDY_MAX_REPLICATES = 100000 };
+enum { STUDY_MAX_CUTS = 19, STUDY_MIN_REPLICATES = 100, STUDY_MAX_REPLICATES = 100000 };
 
 /* A column of the file, or a model to score each row with. */
 struct score_source {
@@ -24,7 +24,8 @@ struct study {
     int64_t top, replicates, seed;
 
     const char *option_mark; /* put before an option's name in messages */
-    size_t threads, max_rows;
+    size_t threads, max_rows, memory_bytes;
+    double max_draws;             /* rows times replicates */
     const atomic_bool *abandoned; /* once true, long work stops; may be NULL */
 
     /* Set by study_check. */
@@ -36,6 +37,9 @@ struct study {
 
 /* Reads the typed values, and refuses options that contradict each other. */
 MUST_USE bool study_check(struct study *study, struct error *err);
+
+/* In days it is a whole number, so that someone seen on the anniversary has reached it. */
+double study_horizon(double years, double units_a_year);
 
 /* False once the study has been abandoned. */
 MUST_USE bool study_continues(const struct study *study, struct error *err);

@@ -5,6 +5,7 @@
 #include "core/stats/log_rank.h"
 #include "core/stats/scale.h"
 
+#include <assert.h>
 #include <math.h>
 
 enum { TIME_MARKS = 8 };
@@ -19,7 +20,9 @@ bool section_concordance(struct analysis *analysis, struct arena *scratch, struc
     if (!concordance_make(&analysis->follow_up, &analysis->ranking[0], &concordance, scratch, err))
         return false;
     if (isnan(concordance.c.value))
-        return analysis_omit(analysis, "c_index", "No one is known to have outlived an event.");
+        return analysis_omit(
+            analysis, "c_index",
+            "There is no Harrell's C, as no one is known to have outlived an event.");
     write_estimate(analysis->writer, "c_index", concordance.c);
     return true;
 }
@@ -103,6 +106,7 @@ static bool write_groups(const struct analysis *analysis, const struct follow_up
 static bool write_cut_groups(const struct analysis *analysis, const double *cuts, size_t cut_count,
                              bool tested, struct arena *scratch, struct error *err)
 {
+    assert(cut_count <= 2);
     const char *const names[] = {"low", cut_count == 2 ? "intermediate" : "high", "high"};
     struct arena own = {.budget = scratch->budget};
     const uint32_t *group = ranking_groups(&analysis->ranking[0], cuts, cut_count, &own, err);
@@ -133,9 +137,9 @@ static bool write_best_cuts(struct analysis *analysis, struct arena *scratch, st
                        scratch, err))
         return false;
     if (isnan(best.chi_square))
-        return analysis_omit(
-            analysis, "best_cuts",
-            "No two cuts give three groups of rising risk, each of a tenth or more.");
+        return analysis_omit(analysis, "best_cuts",
+                             "There are no best cuts: no two give three groups of rising risk, "
+                             "each of a tenth or more.");
     write_object(analysis->writer, "best_cuts");
     write_bool(analysis->writer, "chosen_from_outcomes", true);
     write_number(analysis->writer, "chi_square", best.chi_square);

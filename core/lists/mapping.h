@@ -21,6 +21,9 @@ struct mapping_options {
     const char *decimal;    /* "point", "comma" or NULL */
 };
 
+/* The option `decimal` as a table takes it. *mark stays if that is NULL. */
+MUST_USE bool mapping_decimal(const char *decimal, char *mark, struct error *err);
+
 struct mapping;
 
 /* In the arena. Options about a member of `vocabulary` that the model does not use are ignored. */

@@ -136,6 +136,15 @@ static bool add_each(struct mapping *mapping, struct texts texts,
     return true;
 }
 
+bool mapping_decimal(const char *decimal, char *mark, struct error *err)
+{
+    if (!decimal)
+        return true;
+    *mark = strcmp(decimal, "comma") == 0 ? ',' : '.';
+    return strcmp(decimal, "comma") == 0 || strcmp(decimal, "point") == 0 ||
+           fail(err, ERR_INVALID, "", "decimal must be point or comma");
+}
+
 static bool choose_table_options(struct mapping *mapping, const char *decimal, struct error *err)
 {
     const char **expected;
@@ -146,11 +155,7 @@ static bool choose_table_options(struct mapping *mapping, const char *decimal, s
         expected[i] = feed->column_name ? feed->column_name : feed->name;
     }
     mapping->table_options.expected = expected;
-    if (!decimal)
-        return true;
-    mapping->table_options.decimal = strcmp(decimal, "comma") == 0 ? ',' : '.';
-    return strcmp(decimal, "comma") == 0 || strcmp(decimal, "point") == 0 ||
-           fail(err, ERR_INVALID, "", "decimal must be point or comma");
+    return mapping_decimal(decimal, &mapping->table_options.decimal, err);
 }
 
 struct mapping *mapping_open(const struct model *model, const struct mapping_options *options,

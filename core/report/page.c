@@ -22,7 +22,7 @@ static const char STYLE[] =
     "figure{display:inline-block;vertical-align:top;margin:10px 0;width:100%;break-inside:avoid}"
     "figure.half{width:48.5%;margin-right:1.4%}"
     "figure b{display:block;font-size:13px;color:#1c2530}"
-    "svg{width:100%;height:auto;font-size:11px}"
+    "figure>svg{width:100%;height:auto;font-size:11px}"
     "@media screen and (max-width:600px){figure.half{width:100%}table{display:block;overflow:auto}}"
     "@media print{body{margin:0;padding:0;max-width:none;font-size:12.5px}table{font-size:11px}}";
 

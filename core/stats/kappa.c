@@ -26,7 +26,8 @@ static struct estimate kappa_of_table(const double *table, size_t classes)
             squares += table[i * classes + j] * deviation * deviation;
         }
     }
-    const double error = sqrt(squares) / total / (1 - by_chance);
+    /* Where one class is always predicted, all that is left in the squares is rounding. */
+    const double error = squares > 1e-20 * total ? sqrt(squares) / total / (1 - by_chance) : 0;
     return estimate_clamp(estimate_normal(kappa, error, NAN), -1, 1);
 }
 

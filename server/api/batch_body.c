@@ -2,68 +2,9 @@
 #include "server/api/batch.h"
 
 #include "core/lists/list_file.h"
+#include "server/api/table_body.h"
 
 static const struct list_limits limits = {.rows = 20000000, .bytes = MIB(8192)};
-
-/* Browsers and curl give a file any of the later types. A workbook gets the reader's advice. */
-static const struct {
-    const char *type;
-    enum table_format format;
-} media_types[] = {
-    {"text/csv", TABLE_CSV},
-    {"text/tab-separated-values", TABLE_CSV},
-    {"application/x-ndjson", TABLE_NDJSON},
-    {"application/gzip", TABLE_DETECT},
-    {"application/x-gzip", TABLE_DETECT},
-    {"text/plain", TABLE_DETECT},
-    {"application/octet-stream", TABLE_DETECT},
-    {"application/x-www-form-urlencoded", TABLE_DETECT},
-    {"application/vnd.ms-excel", TABLE_DETECT},
-    {"application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", TABLE_DETECT},
-};
-
-static bool find_format(const struct exchange *exchange, enum table_format *format,
-                        struct error *err)
-{
-    const char *encoding = exchange_header(exchange, "Content-Encoding");
-    if (encoding && !setting_lists("gzip x-gzip identity", encoding))
-        return fail(err, ERR_UNSUPPORTED, "", "the only Content-Encoding that is read is gzip");
-    *format = TABLE_DETECT;
-    for (size_t i = 0; i < COUNT_OF(media_types); i++) {
-        if (exchange_has_type(exchange, media_types[i].type)) {
-            *format = media_types[i].format;
-            return true;
-        }
-    }
-    return !exchange_header(exchange, "Content-Type") ||
-           fail(err, ERR_UNSUPPORTED, "", "send the list as text/csv or application/x-ndjson");
-}
-
-static bool query_values(struct request *request, const char *name, struct texts *texts,
-                         struct error *err)
-{
-    const struct exchange *exchange = request->exchange;
-    const char **items;
-    if (!ARENA_NEW(request->arena, items, exchange->query_count, err))
-        return false;
-    *texts = (struct texts){items};
-    for (size_t i = 0; i < exchange->query_count; i++)
-        if (strcmp(exchange->query[i].name, name) == 0)
-            items[texts->count++] = exchange->query[i].value;
-    return true;
-}
-
-static struct mapping *read_mapping(struct batch *batch, struct error *err)
-{
-    struct request *request = batch->request;
-    struct mapping_options options = {.decimal = exchange_query(request->exchange, "decimal")};
-    if (!query_values(request, "column", &options.columns, err) ||
-        !query_values(request, "value", &options.values, err) ||
-        !query_values(request, "set", &options.constants, err) ||
-        !query_values(request, "missing", &options.missing, err))
-        return NULL;
-    return mapping_open(batch->model, &options, request->service->vocabulary, request->arena, err);
-}
 
 static void close_file(struct request *request, void *file)
 {
@@ -73,14 +14,15 @@ static void close_file(struct request *request, void *file)
 
 bool batch_read_body(struct batch *batch, struct error *err)
 {
-    struct body *body = &batch->request->exchange->body;
-    struct table_source bytes = {.file = body->file};
-    if (body->file < 0)
-        bytes = (struct table_source){.bytes = body_view(body, err), .size = body->size};
+    struct request *request = batch->request;
+    struct table_source bytes;
+    struct mapping_options options;
     struct mapping *mapping;
     struct list_file *file;
-    if (!find_format(batch->request->exchange, &batch->format, err) ||
-        !(mapping = read_mapping(batch, err)) ||
+    if (!table_body_find(request, &bytes, &batch->format, err) ||
+        !table_body_options(request, &options, err) ||
+        !(mapping = mapping_open(batch->model, &options, request->service->vocabulary,
+                                 request->arena, err)) ||
         !(file = list_file_open(bytes, batch->format, mapping, limits, err)) ||
         !request_own(batch->request, close_file, file, err))
         return false;

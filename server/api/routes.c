@@ -6,6 +6,7 @@
 #include "server/api/batches.h"
 #include "server/api/cds/cds.h"
 #include "server/api/erasures.h"
+#include "server/api/evaluate.h"
 #include "server/api/fhir/fhir.h"
 #include "server/api/health.h"
 #include "server/api/impact.h"
@@ -39,6 +40,12 @@ const struct route routes[] = {
      "version column value set missing decimal", "batch", batch_repeat,
      .repeatable = "column value set missing"},
     {"GET", "/v1/batches/{id}", ROLE_SCORE | ROLE_AUDIT, batch_get, LANE_SLOW, .action = "read"},
+
+    {"POST", "/v1/models/{name}/evaluate", ROLE_SCORE | ROLE_ADMIN, evaluate_post, LANE_SLOW,
+     MIB(1024),
+     "version outcome case time time_unit horizon against against_version type by design cuts top "
+     "bootstrap seed format column value set missing decimal",
+     "evaluate", .repeatable = "column value set missing"},
 
     {"GET", "/v1/models", ROLES_READ_MODELS, models_get},
     {"GET", "/v1/models/{name}", ROLES_READ_MODELS, model_get, .query = "version"},

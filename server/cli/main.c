@@ -15,6 +15,7 @@ static const struct row {
 } commands[] = {
     {"score", command_score, "Score a patient or a list, offline"},
     {"check", command_check, "Validate an artefact and run its checks"},
+    {"evaluate", command_evaluate, "Validate a score or a model on a cohort's outcomes"},
     {"models list", command_models_list, "List a daemon's models"},
     {"models show", command_models_show, "Print a model's card and versions"},
     {"models pull", command_models_pull, "Download a version's artefact"},

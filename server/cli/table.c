@@ -6,26 +6,6 @@
 
 enum { GAP = 2 };
 
-static const json_t *member_at(const json_t *object, const char *path)
-{
-    for (size_t length; object && *path; path += length + (path[length] == '.')) {
-        length = strcspn(path, ".");
-        object = json_object_getn(object, path, length);
-    }
-    return object;
-}
-
-const char *member_text(const json_t *object, const char *member)
-{
-    const char *text = json_string_value(member_at(object, member));
-    return text ? text : "";
-}
-
-long long member_integer(const json_t *object, const char *member)
-{
-    return (long long)json_number_value(member_at(object, member));
-}
-
 static void append_item(struct buffer *cell, const json_t *value)
 {
     if (!value || json_is_null(value))
@@ -125,10 +105,67 @@ bool record_print(const json_t *object, const struct column *columns, struct err
         width = strlen(column->heading) > width ? strlen(column->heading) : width;
     for (const struct column *column = columns; column->heading; column++) {
         const json_t *value = member_at(object, column->member);
-        if (!value || json_is_null(value))
+        if (!value)
             continue;
         fill_cell(&cell, object, column);
         printf("%-*s%s\n", (int)(width + GAP), column->heading, buffer_string(&cell));
+    }
+    const bool printed = buffer_check(&cell, err);
+    buffer_close(&cell);
+    return printed;
+}
+
+static size_t fill_text(struct buffer *cell, const char *text)
+{
+    cell->size = 0;
+    buffer_text(cell, text);
+    return tidy_cell(cell, 0);
+}
+
+static const struct block *next_row(const struct block *row)
+{
+    return row->next && row->next->kind == BLOCK_ROW ? row->next : NULL;
+}
+
+static void print_blocks_as_table(const struct block *headings, struct buffer *cell)
+{
+    size_t widths[SUMMARY_MAX_COLUMNS] = {0};
+    for (const struct block *row = headings; row; row = next_row(row)) {
+        for (size_t c = 0; c < row->cell_count; c++) {
+            const size_t width = fill_text(cell, row->cells[c]);
+            widths[c] = width > widths[c] ? width : widths[c];
+        }
+    }
+    for (const struct block *row = headings; row; row = next_row(row)) {
+        for (size_t c = 0; c < row->cell_count; c++) {
+            const size_t width = fill_text(cell, row->cells[c]);
+            print_cell(buffer_string(cell), widths[c] - width, c + 1 == row->cell_count);
+        }
+    }
+}
+
+static void print_line(const char *before, const char *text, struct buffer *cell)
+{
+    fill_text(cell, text);
+    printf("%s%s\n", before, buffer_string(cell));
+}
+
+bool report_print(const struct summary *summary, struct error *err)
+{
+    static const char *const openings[] = {[BLOCK_HEADING] = "\n== ",
+                                           [BLOCK_PARAGRAPH] = "",
+                                           [BLOCK_NOTE] = "",
+                                           [BLOCK_WARNING] = "Warning: "};
+    struct buffer cell = {0};
+    print_line("", summary->title, &cell);
+    print_line("", summary->subtitle, &cell);
+    for (const struct block *block = summary->first; block; block = block->next) {
+        if (block->kind == BLOCK_TABLE) {
+            putchar('\n');
+            print_blocks_as_table(block, &cell);
+        } else if (block->kind < BLOCK_TABLE) {
+            print_line(openings[block->kind], block->cells[0], &cell);
+        }
     }
     const bool printed = buffer_check(&cell, err);
     buffer_close(&cell);

@@ -1,9 +1,8 @@
 /* A daemon's JSON replies, printed for people. Control characters never reach the terminal. */
 #pragma once
 
-#include "core/base/buffer.h"
-
-#include <jansson.h>
+#include "core/base/member.h"
+#include "core/report/summary.h"
 
 enum { TABLE_MAX_COLUMNS = 16 };
 
@@ -23,6 +22,5 @@ MUST_USE bool section_print(const json_t *rows, const struct column *columns, st
 /* One object, with a line for each of the columns that it has. */
 MUST_USE bool record_print(const json_t *object, const struct column *columns, struct error *err);
 
-/* "" and 0 where the object has no such member. */
-const char *member_text(const json_t *object, const char *member);
-long long member_integer(const json_t *object, const char *member);
+/* A report's headings, sentences and tables. */
+MUST_USE bool report_print(const struct summary *summary, struct error *err);
