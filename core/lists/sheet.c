@@ -1,6 +1,7 @@
 #include "core/lists/sheet.h"
 
 #include "core/model/explain.h"
+#include "core/table/csv_cell.h"
 
 static const char erased_message[] = "This row's patient data has been erased.";
 
@@ -10,29 +11,9 @@ static const char *const fixed_columns[] = {"subject",  "status",  "band",     "
                                             "model",    "version", "evidence"};
 enum { BEFORE_OUTPUTS = 2, BEFORE_BOUNDS = 3 };
 
-/* A spreadsheet may take semicolons or tabs as the separator, so they are quoted too. */
-static void write_cell(struct buffer *out, const char *text)
-{
-    if (!text)
-        return;
-    const char first = text[strspn(text, " \n")];
-    const bool quoted = strpbrk(text, ",\"\r\n;\t");
-    if (quoted)
-        buffer_byte(out, '"');
-    if (first && strchr("=+-@\t\r", first))
-        buffer_byte(out, '\'');
-    for (const char *quote; quoted && (quote = strchr(text, '"')); text = quote + 1) {
-        buffer_append(out, text, (size_t)(quote - text) + 1);
-        buffer_byte(out, '"');
-    }
-    buffer_text(out, text);
-    if (quoted)
-        buffer_byte(out, '"');
-}
-
 static void add_cell(struct buffer *out, const char *text)
 {
-    write_cell(out, text);
+    csv_write_cell(out, text);
     buffer_byte(out, ',');
 }
 
@@ -51,7 +32,7 @@ bool sheet_open(struct sheet *sheet, const struct model *model, enum table_forma
         buffer_byte(&ending, ',');
         add_cell(&ending, model->name);
         add_number(&ending, version ? &(double){(double)version} : NULL);
-        write_cell(&ending, evidence_names[model->evidence]);
+        csv_write_cell(&ending, evidence_names[model->evidence]);
     } else {
         struct writer writer = {&ending, .needs_comma = true, .depth = 1};
         buffer_text(&ending, version ? "\"" : "");
