@@ -1,5 +1,6 @@
 #include "server/store/store.h"
 
+#include "server/program/files.h"
 #include "server/store/retries.h"
 #include "server/store/schema.h"
 
@@ -15,8 +16,11 @@
 
 static bool lock_folder(struct store *store, struct error *err)
 {
-    if (mkdir(store->folder, 0700) != 0 && errno != EEXIST)
+    const bool created = mkdir(store->folder, 0700) == 0;
+    if (!created && errno != EEXIST)
         return fail_errno(err, "create", store->folder);
+    if (created && !file_sync_folder_of(store->folder, err))
+        return false;
     store->lock = open(store->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (store->lock < 0)
         return fail_errno(err, "open", store->folder);

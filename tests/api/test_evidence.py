@@ -3,7 +3,6 @@ import ctypes
 import hashlib
 import http.server
 import json
-import os
 import queue
 import shutil
 import sqlite3
@@ -15,6 +14,7 @@ import pytest
 
 from tests.support import second_verifier as second
 from tests.support.artefacts import NODULE, small_logistic
+from tests.support.paths import LONG_FORM
 from tests.support.programs import Daemon, oncorisk, wait_until
 from tests.support.records import select, tampering
 
@@ -130,13 +130,14 @@ def altered(value, column):
 COLUMNS = "format time client key action status version detail subject retry part digest hash"
 
 
+@pytest.mark.sweep
 @pytest.mark.parametrize("column", COLUMNS.split())
 def test_an_altered_column_is_named(log, tmp_path, column):
-    """In one row of each shape or, with FULL_SWEEP set, in all."""
+    """In one row of each shape or, in the long form, in all."""
     data = edited(log, tmp_path)
     update = f"UPDATE audit SET {column} = ? WHERE number = ?"
     shapes = "action, client IS NULL, digest IS NULL"
-    grouping = "number" if os.environ.get("FULL_SWEEP") else shapes
+    grouping = "number" if LONG_FORM else shapes
     with tampering(data / "oncorisk.db") as database:
         rows = database.execute(f"SELECT max(number), {column} FROM audit GROUP BY {grouping}")
         for number, value in rows.fetchall():

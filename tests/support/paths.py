@@ -5,6 +5,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / os.environ.get("ONCORISK_BUILD", "build")
 SHARED = ROOT.parent / "shared"
+# `make faults` and `make soak` ask for the long form of each test that has one.
+LONG_FORM = bool(os.environ.get("LONG_FORM"))
 
 
 def shared(path):

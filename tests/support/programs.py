@@ -15,6 +15,7 @@ from tests.support.paths import BUILD
 
 # Tests use this wherever a patient's value goes. It must never turn up in a log.
 CANARY = "Canary-Patient-7f3a"
+TCP_ESTABLISHED = "01"
 
 
 def wait_until(condition, timeout=60):
@@ -65,6 +66,7 @@ class Daemon:
         self.url = wait_until(self.announced_url)
         self.key = (self.data / "admin.key").read_text().strip()
         self.api = Client(self.url, self.key)
+        self.first_descriptors = set(self.descriptors())
         return self
 
     def announced_url(self):
@@ -90,6 +92,31 @@ class Daemon:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(status.split(f"{name}:")[1].split()[0])
 
+    def descriptors(self):
+        """What each open descriptor leads to."""
+        targets = []
+        for link in Path(f"/proc/{self.process.pid}/fd").iterdir():
+            with contextlib.suppress(FileNotFoundError):
+                targets.append(os.readlink(link))
+        return targets
+
+    def stray_descriptors(self):
+        """Those opened since the start, but for connected clients and the workers' readers."""
+        opened = [target for target in self.descriptors() if target not in self.first_descriptors]
+        stray = [target for target in opened if "/oncorisk.db" not in target]
+        tables = Path(f"/proc/{self.process.pid}/net").glob("tcp*") if stray else []
+        rows = [row.split() for table in tables for row in table.read_text().splitlines()]
+        return set(stray) - {f"socket:[{row[9]}]" for row in rows if row[3] == TCP_ESTABLISHED}
+
+    def check_descriptors(self):
+        with contextlib.suppress(AssertionError):
+            wait_until(lambda: not self.stray_descriptors(), timeout=20)
+            assert sum("/oncorisk.db" in target for target in self.descriptors()) <= 32
+            return
+        descriptors = self.descriptors()
+        self.kill()
+        raise AssertionError(f"descriptors leaked: {descriptors}")
+
     def database(self):
         """For reading: only the daemon may write while it runs."""
         path = self.data / "oncorisk.db"
@@ -108,6 +135,7 @@ class Daemon:
         return self.start()
 
     def check_state(self):
+        """Every line of the log is an event of ours, so a sanitizer's report fails this too."""
         assert CANARY not in self.log_path.read_text()
         assert all("event" in line for line in self.log())
         with self.database() as database:
@@ -123,5 +151,6 @@ class Daemon:
             print(self.log_path.read_text()[-6000:])
             return
         if self.process.returncode is None:
+            self.check_descriptors()
             self.stop()
         self.check_state()

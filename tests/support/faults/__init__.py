@@ -1,4 +1,4 @@
-"""A daemon whose disk and clock a test controls. controls.h describes each control."""
+"""A daemon whose disk, memory and clock a test controls. controls.h describes each control."""
 import ctypes
 import mmap
 import re
@@ -21,9 +21,11 @@ class FaultyDaemon(Daemon):
         path.write_bytes(bytes(Controls()))
         with open(path, "r+b") as file:
             self.faults = Controls.from_buffer(mmap.mmap(file.fileno(), 0))
+        self.trace_path = Path(folder) / "fault-trace"
         env = {
             "LD_PRELOAD": str(BUILD / "faults.so"),
             "FAULT_CONTROLS": str(path),
+            "FAULT_TRACE": str(self.trace_path),
             "ASAN_OPTIONS": "verify_asan_link_order=0",
         }
         super().__init__(folder, *flags, env=env)

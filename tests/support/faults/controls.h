@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdatomic.h>
+#include <stddef.h>
 
 /* Each is a 64-bit integer. The Python side reads their names and order from here. */
 struct controls {
@@ -14,6 +15,18 @@ struct controls {
     atomic_llong disk_full;      /* while set, a write fails with ENOSPC */
     atomic_llong kill_at_write;  /* the process dies in place of the write with this count */
     atomic_llong clock_offset_s; /* added to the time of day */
+    atomic_llong spared_writes;  /* this many more succeed though the disk is full */
+
+    atomic_llong allocations;           /* counted by the shim */
+    atomic_llong fail_allocations_from; /* those with a count from this */
+    atomic_llong fail_allocations_to;   /* to this fail */
+
+    atomic_llong tracing;       /* while set, what the disk is told goes into FAULT_TRACE */
+    atomic_llong traced;        /* counted by the shim: the steps there */
+    atomic_llong sync_normally; /* SQLite is given synchronous=NORMAL in place of FULL */
 };
 
 extern struct controls *controls;
+
+/* Adds a step to the trace that disk.py replays. */
+void trace_step(const char *kind, int descriptor, long long offset, const void *bytes, size_t size);

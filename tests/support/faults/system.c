@@ -34,6 +34,7 @@ int fdatasync(int fildes)
         errno = EIO;
         return -1;
     }
+    trace_step("sync", fildes, 0, NULL, 0);
     return (int)syscall(SYS_fdatasync, fildes);
 }
 
@@ -41,11 +42,18 @@ ssize_t pwrite64(int fd, const void *buf, size_t n, off64_t offset)
 {
     if (++controls->writes == controls->kill_at_write)
         raise(SIGKILL);
-    if (controls->disk_full) {
+    if (controls->disk_full && controls->spared_writes-- <= 0) {
         errno = ENOSPC;
         return -1;
     }
+    trace_step("write", fd, offset, buf, n);
     return syscall(SYS_pwrite64, fd, buf, n, offset);
+}
+
+int ftruncate64(int fd, off64_t length)
+{
+    trace_step("truncate", fd, length, NULL, 0);
+    return (int)syscall(SYS_ftruncate, fd, length);
 }
 
 int clock_gettime(clockid_t clock_id, struct timespec *tp)
