@@ -15,9 +15,10 @@ struct cohort_variant {
 };
 
 struct cohort {
-    const char *const *samples;
+    const char *const *samples; /* a .fam's IID or, where those repeat, FID_IID */
     size_t sample_count;
-    const struct cohort_variant *variants; /* in the file's order, less those that fail FILTER */
+    /* In the file's order, less those that fail FILTER or have a symbolic allele such as <DEL>. */
+    const struct cohort_variant *variants;
     size_t variant_count;
     enum build build;
 };

@@ -1,0 +1,199 @@
+#include "core/genetics/files/vcf_calls.h"
+
+#include "core/base/number.h"
+
+#include <math.h>
+
+enum { NO_ALLELE = UINT16_MAX, NO_FIELD = INT32_MAX };
+
+/* Imputation programs print three decimals, so the ALTs' dosages can add up to just over 2. */
+static const double rounding = 0.01;
+
+/* DS is parsed only at the sites that a model has. */
+struct vcf_dosage {
+    struct slice text; /* empty if GT is to be used */
+    bool haploid;
+};
+
+/* Where each is among a sample's fields. */
+struct layout {
+    size_t genotype, dosage, filter;
+};
+
+bool vcf_calls_open(struct vcf_calls *calls, struct reader *reader, struct error *err)
+{
+    const size_t count = reader->file.sample_count;
+    calls->reader = reader;
+    return ARENA_NEW(&reader->arena, calls->pairs, count, err) &&
+           ARENA_NEW(&reader->arena, calls->dosages, count, err) &&
+           ARENA_NEW(&reader->arena, calls->scratch, count, err);
+}
+
+static struct layout layout_of(struct slice format, bool hard_calls)
+{
+    struct layout layout = {NO_FIELD, NO_FIELD, NO_FIELD};
+    for (size_t i = 0; format.text; i++) {
+        const struct slice key = slice_cut(&format, ':');
+        if (slice_is(key, "GT"))
+            layout.genotype = i;
+        else if (slice_is(key, "DS") && !hard_calls)
+            layout.dosage = i;
+        else if (slice_is(key, "FT"))
+            layout.filter = i;
+    }
+    return layout;
+}
+
+static bool is_bar(char sign)
+{
+    return sign == '/' || sign == '|';
+}
+
+/* Gives the first two alleles, and returns how many there are; or -1 if it is no genotype. */
+static int parse_genotype(struct slice text, size_t allele_count, uint16_t pair[2])
+{
+    const char *at = text.text, *const end = at + text.length;
+    int ploidy = 0;
+    for (at += at < end && is_bar(*at); at < end; ploidy++) {
+        const char *start = at;
+        size_t allele = 0;
+        while (at < end && *at >= '0' && *at <= '9' && allele < allele_count)
+            allele = 10 * allele + (size_t)(*at++ - '0');
+        const bool unknown = at == start && *at == '.';
+        at += unknown;
+        if (at == start || allele >= allele_count || (at < end && (!is_bar(*at) || ++at == end)))
+            return -1;
+        if (ploidy < 2)
+            pair[ploidy] = unknown ? NO_ALLELE : (uint16_t)allele;
+    }
+    return ploidy;
+}
+
+/* One allele alone is a call only where people can have one copy. There, a dosage without GT could
+ * be out of one copy or of two, so it is not used. */
+static bool read_sample(struct vcf_calls *calls, const struct layout *layout, struct slice column,
+                        size_t sample, bool autosomal, struct error *err)
+{
+    struct slice genotype = slice_of(NULL), dosage = genotype, filter = genotype;
+    for (size_t i = 0; column.text; i++) {
+        const struct slice field = slice_cut(&column, ':');
+        genotype = i == layout->genotype ? field : genotype;
+        dosage = i == layout->dosage ? field : dosage;
+        filter = i == layout->filter ? field : filter;
+    }
+    uint16_t *pair = calls->pairs[sample];
+    pair[0] = pair[1] = NO_ALLELE;
+    const int ploidy = parse_genotype(genotype, calls->allele_count, pair);
+    if (ploidy < 0)
+        return reader_fail(calls->reader, err,
+                           "the GT of sample %zu must be allele indexes from 0 to %zu, such as 0/0",
+                           calls->reader->first_column + sample + 1, calls->allele_count - 1);
+    const bool haploid = ploidy == 1 && pair[0] != NO_ALLELE;
+    const bool usable =
+        vcf_filter_passes(filter) && ploidy <= 2 && (autosomal ? !haploid : haploid || ploidy == 2);
+    if (haploid)
+        pair[1] = pair[0];
+    if (!usable)
+        pair[0] = NO_ALLELE;
+    calls->dosages[sample] = (struct vcf_dosage){usable ? dosage : slice_of(NULL), haploid};
+    return true;
+}
+
+/* Sets *copies to NaN if DS has no value. */
+static bool parse_dosage(const struct vcf_calls *calls, size_t sample, size_t allele,
+                         double *copies, struct error *err)
+{
+    const struct vcf_dosage *dosage = &calls->dosages[sample];
+    double total = 0, own = 0;
+    size_t count = 1;
+    bool valid = true;
+    for (struct slice rest = dosage->text; valid && rest.text; count++) {
+        const struct slice text = slice_cut(&rest, ',');
+        double value = 0;
+        if (slice_is(text, ".") || !text.length)
+            return true;
+        valid = number_parse(text.text, text.length, &value) && value >= -rounding;
+        total += value;
+        own = count == allele ? value : own;
+    }
+    if (!valid || total > 2 + rounding)
+        return reader_fail(calls->reader, err, "the DS of sample %zu must be from 0 to 2",
+                           calls->reader->first_column + sample + 1);
+    /* One number for several ALTs does not say whose it is. */
+    if (count != calls->allele_count)
+        return true;
+    const double scale = dosage->haploid && total <= 1 + rounding ? 2 : 1;
+    *copies = fmin(fmax(allele ? scale * own : 2 - scale * total, 0), 2);
+    return true;
+}
+
+static bool count_allele(const struct site *site, size_t allele, struct arena *arena,
+                         struct call_row *row, struct error *err)
+{
+    const struct vcf_calls *calls = site->context;
+    const size_t count = calls->reader->file.sample_count, known = site->alleles.count;
+    for (size_t sample = 0; sample < count; sample++) {
+        const uint16_t first = calls->pairs[sample][0], second = calls->pairs[sample][1];
+        calls->scratch[sample] =
+            first >= known || second >= known
+                ? DOSAGE_MISSING
+                : (uint16_t)(DOSAGE_ONE * ((first == allele) + (second == allele)));
+    }
+    for (size_t sample = 0; calls->has_dosages && sample < count; sample++) {
+        double copies = NAN;
+        if (!parse_dosage(calls, sample, allele, &copies, err))
+            return false;
+        if (!isnan(copies))
+            calls->scratch[sample] = dosage_of(copies);
+    }
+    return row_pack(calls->scratch, count, arena, row, err);
+}
+
+/* Most columns start with two single digits, and nothing else in them matters. Returns the tab that
+ * ends such a one, or NULL. */
+static const char *read_plain(const char *at, const char *end, size_t allele_count,
+                              uint16_t pair[2])
+{
+    if (end - at < 3)
+        return NULL;
+    const unsigned first = (unsigned)(at[0] - '0'), second = (unsigned)(at[2] - '0');
+    const size_t limit = allele_count < 10 ? allele_count : 10;
+    if (first >= limit || second >= limit || !is_bar(at[1]))
+        return NULL;
+    pair[0] = (uint16_t)first;
+    pair[1] = (uint16_t)second;
+    return at[3] == '\t' ? at + 3 : at[3] == ':' ? rawmemchr(at + 3, '\t') : NULL;
+}
+
+bool vcf_calls_read(struct vcf_calls *calls, struct slice format, const char *samples,
+                    struct site *site, struct error *err)
+{
+    const struct reader *reader = calls->reader;
+    const char *at = samples, *const end = reader->line.text + reader->line.length;
+    const struct layout layout = layout_of(format, reader->options.hard_calls);
+    const bool plain = !layout.genotype && layout.dosage == NO_FIELD && layout.filter == NO_FIELD;
+    const bool autosomal = site->chromosome && site->chromosome < CHROMOSOME_X;
+    size_t column = 0;
+    for (; column < reader->column_count && at <= end; column++) {
+        const size_t sample = column - reader->first_column;
+        const bool wanted = sample < reader->file.sample_count;
+        const char *tab =
+            wanted && plain ? read_plain(at, end, calls->allele_count, calls->pairs[sample]) : NULL;
+        if (!tab) {
+            tab = rawmemchr(at, '\t');
+            if (wanted && !read_sample(calls, &layout, (struct slice){at, (size_t)(tab - at)},
+                                       sample, autosomal, err))
+                return false;
+        }
+        at = tab + 1;
+    }
+    while (at < end && *at == '\t')
+        at++;
+    if (column < reader->column_count || at < end)
+        return reader_fail(reader, err, "there must be a column for each of the %zu samples",
+                           reader->column_count);
+    calls->has_dosages = layout.dosage != NO_FIELD;
+    site->count = count_allele;
+    site->context = calls;
+    return true;
+}
