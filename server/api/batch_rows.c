@@ -6,7 +6,7 @@
 
 #include "server/store/changes.h"
 
-enum { CHUNK_ROWS = 512, RECALL_BYTES = 64 << 10 };
+enum { CHUNK_ROWS = 2048, RECALL_BYTES = 64 << 10 };
 
 static bool check_awaited(const struct batch *batch, struct error *err)
 {
@@ -42,13 +42,14 @@ static bool seal_row(void *context, struct chunk *chunk, const struct patient *p
 static bool commit_chunk(void *context, struct chunk *chunk, struct error *err)
 {
     struct batch *batch = context;
-    struct commit commit = {(struct entry *)chunk->notes.data, chunk->row_count};
-    if (!journal_commit(batch->request->service->store->journal, &commit, err))
+    struct entry *entries = (struct entry *)chunk->notes.data;
+    if (!journal_commit_rows(batch->request->service->store->journal, entries, chunk->row_count,
+                             err))
         return false;
     struct buffer *out = &chunk->scratch;
     size_t from = out->size = 0;
     for (size_t i = 0; i < chunk->row_count; from = chunk->id_offsets[i++])
-        add_id(out, &chunk->text, from, chunk->id_offsets[i], &commit.entries[i]);
+        add_id(out, &chunk->text, from, chunk->id_offsets[i], &entries[i]);
     buffer_append(out, chunk->text.data + from, chunk->text.size - from);
     return batch_reply_write(batch, out, err);
 }

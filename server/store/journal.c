@@ -13,6 +13,8 @@ enum {
     FLUSH_COMMITS = 24, /* enough to be worth a sync while the event loop is still mid-turn */
     /* Checkpoints set the slowest replies: about 3 ms at 100 pages, 7 ms at 1,000. */
     CHECKPOINT_PAGES = 200,
+    SLICE_ENTRIES = 128, /* take about as long to append as a sync does */
+    BUSY_US = 1000000,
 };
 
 struct journal {
@@ -20,6 +22,7 @@ struct journal {
     struct retries *retries;
     struct head head;
     struct journal_figures figures;
+    atomic_int_least64_t busy_until_us; /* a while after the event loop's last commit */
 
     pthread_t thread;
     pthread_mutex_t lock;
@@ -86,7 +89,7 @@ static void write_group(struct journal *journal, struct commit *first, const str
 {
     struct head head = journal->head;
     struct error err;
-    const int64_t now_ms = clock_now_ms();
+    const int64_t now_ms = clock_now_ms(), now_us = clock_elapsed_us();
     bool written = begin(journal, &err);
     for (struct commit *commit = first; written && commit != end; commit = commit->next)
         written = apply(journal, commit, &head, now_ms, &err);
@@ -103,6 +106,8 @@ static void write_group(struct journal *journal, struct commit *first, const str
     }
     for (struct commit *commit = first, *next; commit != end; commit = next) {
         next = commit->next;
+        if (!commit->waiter)
+            journal->busy_until_us = now_us + BUSY_US;
         commit->succeeded = written && !commit->refused;
         if (!written)
             commit->err = err;
@@ -264,6 +269,18 @@ bool journal_commit(struct journal *journal, struct commit *commit, struct error
     if (submitted && !commit->succeeded)
         *err = commit->err;
     return submitted && commit->succeeded;
+}
+
+bool journal_commit_rows(struct journal *journal, struct entry *entries, size_t count,
+                         struct error *err)
+{
+    for (size_t slice; count; entries += slice, count -= slice) {
+        const bool is_busy = clock_elapsed_us() < journal->busy_until_us;
+        slice = is_busy && count > SLICE_ENTRIES ? SLICE_ENTRIES : count;
+        if (!journal_commit(journal, &(struct commit){entries, slice}, err))
+            return false;
+    }
+    return true;
 }
 
 const struct journal_figures *journal_figures(const struct journal *journal)

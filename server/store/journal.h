@@ -53,5 +53,10 @@ void journal_flush(struct journal *journal);
 
 /* Submits and waits. It sets `done` itself. Not for the event loop. */
 MUST_USE bool journal_commit(struct journal *journal, struct commit *commit, struct error *err);
+/* The same for a batch's entries, in order: all at once if nothing else is being written, and
+ * otherwise in slices, so that single scores wait for little. A failure may leave the first ones.
+ */
+MUST_USE bool journal_commit_rows(struct journal *journal, struct entry *entries, size_t count,
+                                  struct error *err);
 
 const struct journal_figures *journal_figures(const struct journal *journal);

@@ -173,9 +173,9 @@ static bool commit_chunk(void *context, size_t index, size_t worker, struct erro
     struct inference *inference = context;
     struct arena arena = {.budget = MIB(256)};
     struct commit commit = {0};
-    const bool committed =
-        score_chunk(inference, index, &commit, &arena, err) &&
-        journal_commit(inference->request->service->store->journal, &commit, err);
+    const bool committed = score_chunk(inference, index, &commit, &arena, err) &&
+                           journal_commit_rows(inference->request->service->store->journal,
+                                               commit.entries, commit.entry_count, err);
     if (committed)
         note_ids(&inference->columns, &inference->chunks[index], &commit);
     arena_close(&arena);
