@@ -64,7 +64,8 @@ static const struct answer smoking_statuses[] = {
     {{SNOMED, "428041000124106"}, {CURRENT_SMOKER, CURRENT_SMOKER}}, /* some days */
     {{SNOMED, "428071000124103"}, {CURRENT_SMOKER, CURRENT_SMOKER}}, /* heavy */
     {{SNOMED, "428061000124105"}, {CURRENT_SMOKER, CURRENT_SMOKER}}, /* light */
-    {{SNOMED, "77176002"}, {CURRENT_SMOKER, CURRENT_SMOKER}},
+    /* "Smoker", which American records use for "smoker, current status unknown". */
+    {{SNOMED, "77176002"}, {FORMER_SMOKER, CURRENT_SMOKER}},
     {{SNOMED, "266927001"}, {NEVER_SMOKED, CURRENT_SMOKER}}, /* unknown */
     {{LOINC, "LA18978-9"}, {NEVER_SMOKED, NEVER_SMOKED}},
     {{LOINC, "LA15920-4"}, {FORMER_SMOKER, FORMER_SMOKER}},
@@ -79,16 +80,29 @@ static const struct answer smoking_statuses[] = {
 
 /* An associate's degree, and study after a bachelor's, each fall between two levels. */
 static const struct answer educations[] = {
-    {{EDUCATION_LEVEL, "ELEM"}, {1, 1}},  {{EDUCATION_LEVEL, "SEC"}, {1, 1}},
-    {{EDUCATION_LEVEL, "HS"}, {2, 2}},    {{EDUCATION_LEVEL, "SCOL"}, {4, 4}},
-    {{EDUCATION_LEVEL, "ASSOC"}, {4, 5}}, {{EDUCATION_LEVEL, "BD"}, {5, 5}},
-    {{EDUCATION_LEVEL, "PB"}, {5, 6}},    {{EDUCATION_LEVEL, "GD"}, {6, 6}},
-    {{EDUCATION_LEVEL, "POSTG"}, {6, 6}}, {{LOINC, "LA35-1"}, {1, 1}},
-    {{LOINC, "LA36-9"}, {1, 1}},          {{LOINC, "LA37-7"}, {1, 1}},
-    {{LOINC, "LA38-5"}, {2, 2}},          {{LOINC, "LA39-3"}, {3, 3}},
-    {{LOINC, "LA40-1"}, {4, 4}},          {{LOINC, "LA12459-6"}, {4, 5}},
-    {{LOINC, "LA12460-4"}, {5, 5}},       {{LOINC, "LA12461-2"}, {6, 6}},
-    {{LOINC, "LA30185-5"}, {6, 6}},       {{0}},
+    {{EDUCATION_LEVEL, "ELEM"}, {1, 1}},
+    {{EDUCATION_LEVEL, "SEC"}, {1, 1}},
+    {{EDUCATION_LEVEL, "HS"}, {2, 2}},
+    {{EDUCATION_LEVEL, "SCOL"}, {4, 4}},
+    {{EDUCATION_LEVEL, "ASSOC"}, {4, 5}},
+    {{EDUCATION_LEVEL, "BD"}, {5, 5}},
+    {{EDUCATION_LEVEL, "PB"}, {5, 6}},
+    {{EDUCATION_LEVEL, "GD"}, {6, 6}},
+    {{EDUCATION_LEVEL, "POSTG"}, {6, 6}},
+    {{LOINC, "LA35-1"}, {1, 1}},
+    {{LOINC, "LA36-9"}, {1, 1}},
+    {{LOINC, "LA37-7"}, {1, 1}},
+    {{LOINC, "LA38-5"}, {2, 2}},
+    {{LOINC, "LA39-3"}, {3, 3}},
+    {{LOINC, "LA40-1"}, {4, 4}},
+    {{LOINC, "LA12459-6"}, {4, 5}},
+    {{LOINC, "LA12460-4"}, {5, 5}},
+    {{LOINC, "LA12461-2"}, {6, 6}},
+    {{LOINC, "LA30185-5"}, {6, 6}},
+    {{LOINC, "LA30186-3"}, {6, 6}},
+    {{LOINC, "LA12457-0"}, {2, 2}},
+    {{LOINC, "LA12458-8"}, {4, 4}},
+    {{0}},
 };
 
 static const struct answer yes_or_no[] = {
@@ -141,16 +155,19 @@ const struct diagnosis diagnoses[] = {
     {{SNOMED, "195951007"}, HAS_COPD}, /* an exacerbation */
     {{SNOMED, "87433001"}, HAS_EMPHYSEMA},
     {{SNOMED, "233604007"}, HAS_PNEUMONIA},
+    {{SNOMED, "21719001"}, HAS_HAY_FEVER},
     {{SNOMED, "363358000"}, HAS_CANCER | HAS_LUNG_CANCER},
-    {{SNOMED, "93880001"}, HAS_CANCER | HAS_LUNG_CANCER},  /* primary */
-    {{SNOMED, "254637007"}, HAS_CANCER | HAS_LUNG_CANCER}, /* non-small cell */
-    {{SNOMED, "424132000"}, HAS_CANCER | HAS_LUNG_CANCER}, /* the same, stage 1 */
-    {{SNOMED, "254632001"}, HAS_CANCER | HAS_LUNG_CANCER}, /* small cell */
+    {{SNOMED, "93880001"}, HAS_CANCER | HAS_LUNG_CANCER},       /* primary */
+    {{SNOMED, "254637007"}, HAS_CANCER | HAS_LUNG_CANCER},      /* non-small cell */
+    {{SNOMED, "424132000"}, HAS_CANCER | HAS_LUNG_CANCER},      /* the same, stage 1 */
+    {{SNOMED, "254632001"}, HAS_CANCER | HAS_LUNG_CANCER},      /* small cell */
+    {{SNOMED, "67811000119102"}, HAS_CANCER | HAS_LUNG_CANCER}, /* the same, stage 1 */
     {{SNOMED, "363346000"}, HAS_CANCER},
     {{SNOMED, "254837009"}, HAS_CANCER}, /* breast */
     {{SNOMED, "399068003"}, HAS_CANCER}, /* prostate */
     {{SNOMED, "363406005"}, HAS_CANCER}, /* colon */
     {{SNOMED, "93761005"}, HAS_CANCER},  /* the same, primary */
+    {{SNOMED, "109838007"}, HAS_CANCER}, /* the same, overlapping */
     {{SNOMED, "372244006"}, HAS_CANCER}, /* melanoma */
     {{SNOMED, "429011007"}, HAS_LUNG_CANCER_IN_FAMILY},
     {{SNOMED, "160250007"}, HAS_NO_CANCER_IN_FAMILY},

@@ -186,8 +186,11 @@ static void settle_smoking(struct reading *reading)
         chart->smoking_conflict = true;
         note_on(reading, status, "The latest smoking status is never, but an earlier one is not.");
     }
-    /* A date of quitting is void once they have smoked again. */
-    const bool relapsed = reading->last_smoking.first_ms > quit->when.last_ms;
+    /* A date of quitting is void once they have smoked again, even if it is copied forward. */
+    const struct period smoked = reading->last_smoking;
+    const bool relapsed = smoked.first_ms > quit->when.last_ms ||
+                          (quit->source && smoked.first_ms != INT64_MIN &&
+                           years_since(smoked, chart->as_of.first_ms).high < quit->span.low);
     if (quit->source && (relapsed || !is(status, FORMER_SMOKER)))
         forget(quit);
 

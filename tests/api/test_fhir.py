@@ -10,7 +10,9 @@ import pytest
 
 from tests.support.artefacts import NODULE, logistic
 from tests.support.client import Client
+from tests.support.lists import as_csv, post_list, rows_of
 from tests.support.paths import shared
+from tests.support.programs import oncorisk
 from tests.support.standards import (
     ICD_10,
     SMOKER,
@@ -123,7 +125,15 @@ def test_one_patient_gets_one_number_everywhere(api):
     native = api.score("plcom2012", SMOKER)["outputs"]["probability"]
     assert native == pytest.approx(logistic(SMOKER_LOGIT), rel=1e-12)
     card = api.post("/cds-services/lung-screening", hook(*smoker_resources())).json["cards"][0]
+    listed = [as_csv([SMOKER]), json.dumps(SMOKER)]
+    as_row, as_line = (post_list(api, "plcom2012", x, media_type="text/plain").body for x in listed)
+    printed = oncorisk("score", "plcom2012", "-", stdin=listed[0]).stdout
+    assessed = api.post("/v1/assess", {"inputs": SMOKER}).json["results"]
     assert {native} == {
+        float(rows_of(as_row)[0]["probability"]),
+        json.loads(as_line)["outputs"]["probability"],
+        float(rows_of(printed)[0]["probability"]),
+        next(r["outputs"]["probability"] for r in assessed if r["model"] == "plcom2012"),
         exact_value(api.score("plcom2012", SMOKER, FHIR)),
         exact_value(risks(assess(api, *smoker_resources()))["plcom2012"]),
         exact_value(risks(assess(api, *smoker_resources(), model="plcom2012"))["plcom2012"]),
@@ -259,6 +269,26 @@ CASES = {
     "quit": ([QUIT, smoking("former")], "years_quit", 12),
     "smoking again": ([QUIT, smoking("current")], "years_quit", None),
     "quit again": ([QUIT, smoking("current", NEW), smoking("former")], "years_quit", None),
+    "an old date of quitting, copied forward": (
+        [observation("74010-0", valueDateTime="2001"), smoking("current", NEW), smoking("former")],
+        "years_quit",
+        None,
+    ),
+    "smoked before quitting": (
+        [QUIT, smoking("current", years_ago(13)), smoking("former")],
+        "years_quit",
+        12,
+    ),
+    "smoker, current status unknown": (
+        [observation("72166-2", valueCodeableConcept=concept("77176002"))],
+        STATUS,
+        None,
+    ),
+    "feet": ([quantity("8302-2", 6, "[ft_i]")], "height_cm", pytest.approx(182.88)),
+    "grams": ([quantity("29463-7", 81500, "g")], "weight_kg", pytest.approx(81.5)),
+    "months": ([quantity("67741-9", 300, "mo")], "years_smoked", pytest.approx(25)),
+    "packs": ([quantity("8663-7", 1.5, "{pack}/d")], "cigarettes_per_day", 30),
+    "hay fever": ([condition("21719001")], "hay_fever", True),
     "emphysema": ([condition("J43.9", ICD_10)], "copd", True),
     "refuted": ([condition("13645005", **verified("refuted"))], "copd", None),
     "provisional": ([condition("13645005", **verified("provisional"))], "copd", None),
