@@ -112,7 +112,7 @@ static bool survey(struct open_file *open, uint64_t max_rows, struct error *err)
             fine = note_unused_members(open, &row, err);
     }
     arena_close(&arena);
-    return fine;
+    return fine && (is_csv || *count || fail(err, ERR_MALFORMED, "", "the file is empty"));
 }
 
 static bool list_unused(struct open_file *open, struct error *err)

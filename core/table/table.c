@@ -76,12 +76,27 @@ static bool open_ndjson(struct table *table, struct error *err)
            fail(err, ERR_MALFORMED, "", "NDJSON needs one whole JSON object on each line");
 }
 
-static enum table_format detect_format(struct table_source sample)
+/* Spaces aside. */
+static bool opens_with(struct table_source sample, const char *marks)
 {
     const char *at = sample.bytes, *const end = at + sample.size;
-    while (at < end && strchr(" \t\r\n", *at))
-        at++;
-    return at < end && *at == '{' ? TABLE_NDJSON : TABLE_CSV;
+    for (; at < end && *marks; at++)
+        if (!strchr(" \t\r\n", *at) && *at != *marks++)
+            return false;
+    return !*marks;
+}
+
+static bool open_format(struct table *table, struct error *err)
+{
+    const struct table_source sample = lines_sample(table->lines);
+    enum table_format *format = &table->options.format;
+    if (opens_with(sample, "[{"))
+        return fail(err, ERR_MALFORMED, "",
+                    "the file is one JSON array: put each object on a line of its own, as "
+                    "jq -c '.[]' does");
+    if (*format == TABLE_DETECT)
+        *format = opens_with(sample, "{") ? TABLE_NDJSON : TABLE_CSV;
+    return (*format == TABLE_CSV ? open_csv : open_ndjson)(table, err);
 }
 
 struct table *table_open(struct table_source source, const struct table_options *given,
@@ -99,9 +114,7 @@ struct table *table_open(struct table_source source, const struct table_options 
         options->max_row_bytes = MIB(64);
     table->arena.budget = ARENA_UNLIMITED;
     table->lines = lines_open(source, options->max_row_bytes, options->max_bytes, err);
-    if (table->lines && options->format == TABLE_DETECT)
-        options->format = detect_format(lines_sample(table->lines));
-    if (table->lines && (options->format == TABLE_CSV ? open_csv : open_ndjson)(table, err))
+    if (table->lines && open_format(table, err))
         return table;
     table_close(table);
     return NULL;

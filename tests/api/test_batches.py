@@ -111,6 +111,9 @@ def test_a_file_that_fails_as_a_whole_leaves_only_a_refusal(daemon):
     post_list(api, "lccm", LONG + "x" * 5_000_000).expect(413)
     post_list(api, "lccm", b"PK\x03\x04").expect(415)
     post_list(api, "lccm", "{}", media_type="application/xml").expect(415)
+    for text, cause in [("\n", "is empty"), (json.dumps([NODULE], indent=1), "one JSON array")]:
+        reply = post_list(api, "lccm", text, media_type="application/x-ndjson").expect(400)
+        assert cause in reply.json["detail"]
     assert {entry["status"] for entry in api.entries(before)} == {"refused"}
     post_list(api, "plcom2012", as_csv(MIXED), "k").expect(200)
 
