@@ -11,7 +11,7 @@ LINK = $(CC) $(CODEGEN) $(CFLAGS) $(LDFLAGS) -Wl,--as-needed,--gc-sections,-z,re
 
 # Only the number conversions come from the C++ library, so they are linked in statically.
 CORE_LIBS := -ljansson -lsimdjson -lsodium -lnettle -lcsv -lhts -lzip -lz -l:libstdc++.a -lm
-SERVER_LIBS := -lmicrohttpd -lsqlite3 -lcurl -lcjose
+SERVER_LIBS := -lmicrohttpd -lsqlite3 -lcurl -lcjose -lsystemd
 
 sources = $(sort $(shell find $(1) -name '*.c' -o -name '*.cpp'))
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $(1)))

@@ -2,7 +2,8 @@
 
 C_FILES := $(sort $(shell find core server tests -name node_modules -prune -o \
 	\( -name '*.[ch]' -o -name '*.cpp' \) -print))
-SHELL_FILES := .ci/run $(shell find tools tests deploy -name node_modules -prune -o -name '*.sh' -print)
+SHELL_FILES := .ci/run deploy/completion.bash \
+	$(shell find tools tests deploy -name node_modules -prune -o -name '*.sh' -print)
 TIDY_STAMPS := $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c %.cpp,$(C_FILES)))
 
 .PHONY: check format lint lint-format lint-c lint-scripts asan tsan

@@ -14,10 +14,11 @@
 #include "server/store/upkeep.h"
 
 #include <math.h>
+#include <systemd/sd-daemon.h>
 
 enum { QUICK_THREADS = 4, QUICK_QUEUE = 1024, SLOW_THREADS = 2, SLOW_QUEUE = 32 };
 
-static void log_ready(const struct settings *settings, const struct listener *listener)
+static void announce_ready(const struct settings *settings, const struct listener *listener)
 {
     struct buffer url = {0};
     buffer_print(&url, "%s://%s", settings->tls_cert ? "https" : "http", listener->address);
@@ -27,6 +28,7 @@ static void log_ready(const struct settings *settings, const struct listener *li
     write_text(writer, "version", ONCORISK_VERSION);
     log_end(&line);
     buffer_close(&url);
+    sd_notify(true, "READY=1");
 }
 
 static bool open_parts(struct service *service, struct error *err)
@@ -68,7 +70,7 @@ static bool serve(struct service *service, const char *certificate, const char *
     service->server = server_open(&server_settings, &application, err);
     if (!service->server)
         return false;
-    log_ready(settings, &listener);
+    announce_ready(settings, &listener);
     server_run(service->server);
     return true;
 }
