@@ -1,10 +1,10 @@
 """One patient a request, with the key check and the durable audit on."""
 import statistics
-import time
 
 from tests.bench import baseline
 from tests.bench.baseline import SCORE_BODY, SCORE_PATH
 from tests.bench.figures import Figure
+from tests.bench.footprint import footprint
 from tests.bench.load import Load, wrk
 from tests.support.programs import Daemon
 
@@ -19,13 +19,6 @@ def side_by_side(urls, key, rounds, **options):
         Load(*(statistics.median(values) for values in zip(*(vars(r).values() for r in own))))
         for own in zip(*runs)
     ]
-
-
-def ready_ms(daemon):
-    daemon.stop()
-    start = time.perf_counter()
-    daemon.start()
-    return (time.perf_counter() - start) * 1000
 
 
 def run(folder):
@@ -51,5 +44,4 @@ def run(folder):
             yield Figure(
                 f"Slowest reply, {connections} connections", ours.max_ms, "ms", at_most=250
             )
-        yield Figure("Peak resident memory", daemon.status_field("VmHWM") / 1024, "MB", at_most=25)
-        yield Figure("Start to ready", min(ready_ms(daemon) for _ in range(5)), "ms", at_most=50)
+        yield from footprint(daemon, "after those loads")

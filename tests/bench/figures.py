@@ -59,3 +59,10 @@ def seconds(work, runs=3):
             subprocess.run([str(word) for word in work], check=True, stdout=subprocess.DEVNULL)
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def peak_megabytes(command):
+    """Through GNU time, since a child's own figure starts at its parent's size."""
+    timed = ["time", "-f", "%M", *map(str, command)]
+    done = subprocess.run(timed, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+    return int(done.stderr.split()[-1]) / 1024
