@@ -73,7 +73,7 @@ static bool from_word(const struct input *input, const char *text, size_t length
     }
     /* People repeat the field's name, as in "Stage IIIA". */
     const size_t prefix = strlen(input->name);
-    if (length > prefix && strncasecmp(text, input->name, prefix) == 0)
+    if (prefix && length > prefix && strncasecmp(text, input->name, prefix) == 0)
         return from_word(input, text + prefix, length - prefix, value, err);
     return refuse(input, err);
 }

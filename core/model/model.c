@@ -81,13 +81,12 @@ bool load_symbol(struct loader *loader, const char *name, struct operand *value)
 }
 
 /* A name goes into URLs, metrics and file names as it is. */
-static bool check_name(struct loader *loader)
+bool model_check_name(const char *name, const char *field, struct error *err)
 {
-    const char *name = loader->model->name;
     const size_t length = strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-_.");
     if (length && length <= NAME_MAX_BYTES && !name[length] && !strchr("-_.", name[0]))
         return true;
-    return fail(loader->err, ERR_INVALID, "/name",
+    return fail(err, ERR_INVALID, field,
                 "must be 1 to %d lower-case letters, digits, hyphens, underscores and dots, "
                 "starting with a letter or digit",
                 NAME_MAX_BYTES);
@@ -141,8 +140,8 @@ static bool read_members(struct loader *loader)
         {"checks", FIELD_ARRAY, &loader->checks, true},
         {0},
     };
-    return place_read_fields(&loader->root, fields, loader->err) && check_name(loader) &&
-           load_evidence(loader, &about) &&
+    return place_read_fields(&loader->root, fields, loader->err) &&
+           model_check_name(model->name, "/name", loader->err) && load_evidence(loader, &about) &&
            (model->assumes = place_texts(&assumes, loader->arena, loader->err));
 }
 

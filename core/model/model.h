@@ -99,6 +99,9 @@ struct model {
 MUST_USE struct model *model_open(const char *artefact, size_t size, struct error *err);
 void model_close(struct model *model);
 
+/* Whether a model may have this name. The error is placed at `field`. */
+MUST_USE bool model_check_name(const char *name, const char *field, struct error *err);
+
 /* By its name or one of its other names; NULL if the model has none such. */
 const struct input *model_input(const struct model *model, const char *name);
 const struct output *model_output(const struct model *model, const char *name);

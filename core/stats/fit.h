@@ -91,3 +91,14 @@ struct baseline {
 MUST_USE bool fit_baseline(const struct fit_problem *problem, const struct fit *fit,
                            struct arena *arena, struct baseline *baseline, struct error *err);
 double baseline_hazard(const struct baseline *baseline, double time);
+
+/* The baseline at one time, with what its interval needs. For a person with columns x, the variance
+ * of the log of the cumulative hazard is variance + (x - means)' covariance (x - means). */
+struct horizon {
+    double hazard, centre; /* as in struct baseline; 0 and no more if no event has yet happened */
+    double variance;
+    double *means;
+};
+
+MUST_USE bool fit_horizon(const struct fit_problem *problem, const struct fit *fit, double time,
+                          struct arena *arena, struct horizon *horizon, struct error *err);

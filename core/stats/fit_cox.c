@@ -201,44 +201,93 @@ double cox_likelihood(struct fit_work *work, double *information)
     return sum;
 }
 
-/* The risks of the rows beside the mean linear predictor, which it returns. */
-static double relative_risks(const struct fit_problem *problem, const struct fit *fit,
-                             const size_t *rows, double *risks)
+/* The risk sets of a finished fit, with risks taken beside the mean linear predictor. */
+struct risk_sets {
+    struct arena arena;
+    const size_t *rows;
+    struct cox cox;
+    double centre;
+};
+
+static bool find_risk_sets(const struct fit_problem *problem, const struct fit *fit,
+                           struct risk_sets *sets, struct error *err)
 {
     const size_t count = fit_problem_rows(problem);
-    double centre = 0;
-    fit_predict(fit, 0, &problem->design, rows, count, risks);
+    struct cox *cox = &sets->cox;
+    sets->rows = cox_order(problem, &sets->arena, err);
+    if (!sets->rows || !find_ties(&problem->response, sets->rows, count, &sets->arena, cox, err) ||
+        !ARENA_NEW(&sets->arena, cox->risks, count, err) ||
+        !ARENA_NEW(&sets->arena, cox->expected, count, err))
+        return false;
+    fit_predict(fit, 0, &problem->design, sets->rows, count, cox->risks);
     for (size_t i = 0; i < count; i++) {
-        risks[i] += problem->offset ? problem->offset[rows[i]] : 0;
-        centre += risks[i] / (double)count;
+        cox->risks[i] += problem->offset ? problem->offset[sets->rows[i]] : 0;
+        sets->centre += cox->risks[i] / (double)count;
     }
     for (size_t i = 0; i < count; i++)
-        risks[i] = exp(risks[i] - centre);
-    return centre;
+        cox->risks[i] = exp(cox->risks[i] - sets->centre);
+    return isfinite(sum_risk_sets(cox)) ||
+           fail(err, ERR_INVALID, "", "the hazards differ too much between rows for a baseline");
 }
 
 bool fit_baseline(const struct fit_problem *problem, const struct fit *fit, struct arena *arena,
                   struct baseline *baseline, struct error *err)
 {
-    const size_t count = fit_problem_rows(problem);
-    struct arena scratch = {.budget = arena->budget};
-    struct cox cox = {0};
-    const size_t *rows = cox_order(problem, &scratch, err);
-    const bool ok = rows && find_ties(&problem->response, rows, count, &scratch, &cox, err) &&
-                    ARENA_NEW(&scratch, cox.risks, count, err) &&
-                    ARENA_NEW(arena, baseline->times, cox.tie_count, err) &&
-                    ARENA_NEW(arena, baseline->hazards, cox.tie_count, err);
-    if (ok) {
-        baseline->centre = relative_risks(problem, fit, rows, cox.risks);
-        baseline->count = cox.tie_count;
-        sum_risk_sets(&cox);
-        for (size_t i = 0; i < cox.tie_count; i++) {
-            const struct tie *tie = &cox.ties[cox.tie_count - 1 - i];
-            baseline->times[i] = problem->response.times[rows[tie->end - 1]];
-            baseline->hazards[i] = (i ? baseline->hazards[i - 1] : 0) + tie->hazard;
-        }
+    struct risk_sets sets = {.arena.budget = arena->budget};
+    const bool ok = find_risk_sets(problem, fit, &sets, err) &&
+                    ARENA_NEW(arena, baseline->times, sets.cox.tie_count, err) &&
+                    ARENA_NEW(arena, baseline->hazards, sets.cox.tie_count, err);
+    baseline->centre = sets.centre;
+    baseline->count = sets.cox.tie_count;
+    for (size_t i = 0; ok && i < baseline->count; i++) {
+        const struct tie *tie = &sets.cox.ties[baseline->count - 1 - i];
+        baseline->times[i] = problem->response.times[sets.rows[tie->end - 1]];
+        baseline->hazards[i] = (i ? baseline->hazards[i - 1] : 0) + tie->hazard;
     }
-    arena_close(&scratch);
+    arena_close(&sets.arena);
+    return ok;
+}
+
+/* The hazard's derivative in a coefficient is the same sum over rows as their expected events, with
+ * Efron's denominators squared. */
+static void sum_to_horizon(const struct fit_problem *problem, struct risk_sets *sets, double time,
+                           struct horizon *horizon)
+{
+    struct cox *cox = &sets->cox;
+    for (struct tie *tie = cox->ties; tie < cox->ties + cox->tie_count; tie++) {
+        const bool passed = problem->response.times[sets->rows[tie->end - 1]] <= time;
+        horizon->hazard += passed ? tie->hazard : 0;
+        tie->hazard = tie->own_hazard = 0;
+        for (size_t k = 0; passed && k < tie->events; k++) {
+            const double gone = (double)k / (double)tie->events;
+            const double square = pow(tie->at_risk - gone * tie->failing, -2);
+            tie->hazard += square;
+            tie->own_hazard += (1 - gone) * square;
+        }
+        horizon->variance += tie->hazard;
+    }
+    if (horizon->hazard == 0)
+        return;
+    horizon->variance /= horizon->hazard * horizon->hazard;
+    expect_events(cox);
+    for (size_t j = 0; j < problem->design.columns; j++) {
+        for (size_t i = 0; i < fit_problem_rows(problem); i++)
+            horizon->means[j] += cox->expected[i] * problem->design.values[j][sets->rows[i]];
+        horizon->means[j] /= horizon->hazard;
+    }
+}
+
+bool fit_horizon(const struct fit_problem *problem, const struct fit *fit, double time,
+                 struct arena *arena, struct horizon *horizon, struct error *err)
+{
+    struct risk_sets sets = {.arena.budget = arena->budget};
+    *horizon = (struct horizon){0};
+    const bool ok = find_risk_sets(problem, fit, &sets, err) &&
+                    ARENA_NEW(arena, horizon->means, fit->columns, err);
+    horizon->centre = sets.centre;
+    if (ok)
+        sum_to_horizon(problem, &sets, time, horizon);
+    arena_close(&sets.arena);
     return ok;
 }
 

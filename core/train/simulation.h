@@ -1,0 +1,18 @@
+/* Seeded synthetic cohorts with planted effects, for trying the trainers. */
+#pragma once
+
+#include "core/base/buffer.h"
+
+struct simulation {
+    uint64_t seed;
+    size_t people;
+    bool no_effects; /* outcomes that have nothing to do with the predictors */
+    /* Stores one of the cohort's files, and empties the buffer. */
+    bool (*save)(const struct simulation *simulation, const char *name, struct buffer *contents,
+                 struct error *err);
+    const void *destination; /* for `save` */
+};
+
+typedef bool simulator(const struct simulation *simulation, struct error *err);
+
+simulator simulate_logistic, simulate_cox;

@@ -1,0 +1,47 @@
+/* What the `train` commands share: their common options, their files, progress and the result.
+ *
+ *     struct trainer trainer;
+ *     trainer_open(&trainer, "local-logistic");
+ *     options_parse, with trainer.options among the usage's tables
+ *     ok = trainer_start(&trainer, err) && ...train into trainer.artefact... &&
+ * trainer_finish(...); trainer_close(&trainer); */
+#pragma once
+
+#include "core/table/frame.h"
+#include "core/train/training.h"
+#include "server/program/options.h"
+
+struct trainer {
+    struct training training;
+    struct arena arena;
+    struct buffer artefact;
+    /* -o, --name, --title, --about-outcome, --about-population, --synthetic, --seed, --threads,
+     * --folds. Change `folds` after trainer_open for another default. */
+    struct option_row options[10];
+    const char *output;
+    int64_t seed, threads, folds;
+};
+
+void trainer_open(struct trainer *trainer, const char *default_name);
+/* Takes up the options, and fails now if the result could not be written later. */
+MUST_USE bool trainer_start(struct trainer *trainer, struct error *err);
+
+/* Records a file's SHA-256 for the artefact. A role that is used again gets a number. */
+MUST_USE bool trainer_hash_file(struct trainer *trainer, const char *role, const char *path,
+                                struct error *err);
+/* Reads a table, or standard input for "-", and records its hash. The caller closes the frame. */
+MUST_USE struct frame *trainer_read_frame(struct trainer *trainer, const char *role,
+                                          const char *path, const struct table_options *options,
+                                          const char *const *keep, struct error *err);
+
+/* Writes the artefact. Notes go to standard error, and so does a summary from about.training:
+ * `rows`, `events`, `coefficients` and `performance`, where the artefact has them. */
+MUST_USE bool trainer_finish(struct trainer *trainer, struct error *err);
+void trainer_close(struct trainer *trainer);
+
+/* The items of "a, b,c", ending with NULL, or none if the text is NULL. `count` may be NULL. */
+MUST_USE const char **trainer_split(struct trainer *trainer, const char *text, size_t *count,
+                                    struct error *err);
+/* Up to `most` rising numbers from such a list. */
+MUST_USE bool trainer_rising(struct trainer *trainer, const char *option, const char *text,
+                             double *numbers, size_t most, size_t *count, struct error *err);

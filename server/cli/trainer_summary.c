@@ -1,0 +1,77 @@
+#include "server/cli/trainer_summary.h"
+
+#include "core/base/document.h"
+#include "core/base/place.h"
+
+#include <stdio.h>
+
+static double number_at(const json_t *object, const char *key)
+{
+    return json_number_value(json_object_get(object, key));
+}
+
+static void print_estimate(const json_t *estimate)
+{
+    const json_t *interval = json_object_get(estimate, "ci");
+    fprintf(stderr, "%#.4g", number_at(estimate, "value"));
+    if (interval)
+        fprintf(stderr, " (%#.4g to %#.4g)", json_number_value(json_array_get(interval, 0)),
+                json_number_value(json_array_get(interval, 1)));
+}
+
+/* A category's name comes from the data, which must not steer the terminal. */
+static void print_padded(const char *name, size_t width)
+{
+    for (size_t i = 0, length = strlen(name); i < width; i++)
+        fputc(i < length && (unsigned char)name[i] >= ' ' ? name[i] : ' ', stderr);
+}
+
+static void print_coefficients(const struct place *coefficients)
+{
+    size_t width = strlen("Term");
+    for (struct place term = {0}; place_next(coefficients, &term);)
+        width = strlen(term.key) > width ? strlen(term.key) : width;
+    for (struct place term = {0}; place_next(coefficients, &term);) {
+        const json_t *odds = json_object_get(term.json, "odds_ratio");
+        const json_t *ratio = odds ? odds : json_object_get(term.json, "hazard_ratio");
+        if (term.index == 0)
+            fprintf(stderr, "%-*s %11s %10s %9s  %s ratio (95%% CI)\n", (int)width, "Term",
+                    "Weight", "SE", "P", odds ? "Odds" : "Hazard");
+        print_padded(term.key, width);
+        fprintf(stderr, " %11.4g %10.3g %9.2g  ", number_at(term.json, "weight"),
+                number_at(term.json, "se"), number_at(ratio, "p"));
+        print_estimate(ratio);
+        fputc('\n', stderr);
+    }
+}
+
+static void print_performance(const json_t *performance)
+{
+    static const char *const keys[] = {"cross_validated", "apparent"};
+    static const char *const words[] = {"Cross-validated", "Apparent"};
+    const char *metric = json_string_value(json_object_get(performance, "metric"));
+    metric = metric && strcmp(metric, "harrell_c") == 0 ? "C" : "AUC";
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        if (json_is_object(json_object_get(performance, keys[i]))) {
+            fprintf(stderr, "%s %s ", words[i], metric);
+            print_estimate(json_object_get(performance, keys[i]));
+            fputc('\n', stderr);
+        }
+    }
+    if (json_object_get(performance, "bootstrap_corrected"))
+        fprintf(stderr, "Bootstrap-corrected %s %#.4g\n", metric,
+                number_at(performance, "bootstrap_corrected"));
+}
+
+void print_training_summary(const struct buffer *artefact)
+{
+    struct error ignored;
+    json_t *document = document_parse(artefact->data, artefact->size, SIZE_MAX, &ignored);
+    const json_t *report = json_object_get(json_object_get(document, "about"), "training");
+    if (json_object_get(report, "events"))
+        fprintf(stderr, "Trained on %.0f people, %.0f with the outcome.\n",
+                number_at(report, "rows"), number_at(report, "events"));
+    print_coefficients(&(struct place){json_object_get(report, "coefficients")});
+    print_performance(json_object_get(report, "performance"));
+    json_decref(document);
+}
