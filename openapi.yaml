@@ -115,6 +115,8 @@ paths:
         content:
           application/json:
             schema: {$ref: "#/components/schemas/ScoreRequest"}
+            example:
+              inputs: {years_quit: 3, vessel_count: 9, nodule_count: 2}
       responses:
         "200":
           description: The results, and why each other model has none.
@@ -243,6 +245,7 @@ paths:
           required: true
           description: The column that says who is a case, or had the event.
           schema: {type: string}
+          example: cancer
         - name: case
           in: query
           description: The value that marks a case, if that is not 1 or a word such as yes.
@@ -523,6 +526,7 @@ paths:
                 breaking:
                   type: boolean
                   description: Needed for the active version, since the model then scores nobody.
+            example: {reason: A weight was mistyped.}
       responses:
         "200": {$ref: "#/components/responses/Version"}
         4XX: {$ref: "#/components/responses/Refused"}
@@ -602,6 +606,7 @@ paths:
                 breaking:
                   type: boolean
                   description: Needed if the version asks for more, or loses an output or a band.
+            example: {version: 1}
       responses:
         "200": {$ref: "#/components/responses/Version"}
         4XX: {$ref: "#/components/responses/Refused"}
@@ -751,6 +756,7 @@ paths:
                   type: array
                   minItems: 1
                   items: {$ref: "#/components/schemas/Role"}
+            example: {client: clinic, roles: [score]}
       responses:
         "201": {$ref: "#/components/responses/Key"}
         4XX: {$ref: "#/components/responses/Refused"}
@@ -1285,6 +1291,11 @@ components:
         id: {type: string}
         inputs: {type: array, items: {$ref: "#/components/schemas/Tensor"}}
         outputs: {type: array, items: {type: object, required: [name]}}
+      examples:
+        - inputs:
+            - {name: years_quit, datatype: FP64, shape: [1], data: [3]}
+            - {name: vessel_count, datatype: INT64, shape: [1], data: [9]}
+            - {name: nodule_count, datatype: INT64, shape: [1], data: [2]}
     Problem:
       type: object
       description: RFC 9457.

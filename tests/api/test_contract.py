@@ -6,6 +6,7 @@ import pytest
 from tests.support import contract
 from tests.support.client import Client
 from tests.support.paths import ROOT
+from tests.support.tour import Tour
 
 ROLES = ["score", "audit", "admin", "metrics"]
 
@@ -20,12 +21,24 @@ def test_the_daemon_serves_the_same_file(api):
     assert Client(api.url).get("/openapi.yaml").body == (ROOT / "openapi.yaml").read_bytes()
 
 
-@pytest.mark.parametrize("role", [None, *ROLES])
-def test_each_route_admits_exactly_its_documented_roles(api, role):
-    client = api.new_client(f"only-{role}", role) if role else Client(api.url)
-    for (method, path), operation in contract.OPERATIONS.items():
-        status = client.call(method, re.sub(r"\{\w+\}", "999999", path)).status
+def test_every_documented_example_works(daemon):
+    tour = Tour(daemon.api)
+    for route in contract.OPERATIONS:
+        reply = tour.call(route).send(daemon.api)
+        # Fetching is off by default.
+        assert reply.status < 300 or b"--fetch-hosts" in reply.body, (route, reply.body)
+
+
+@pytest.mark.parametrize("role", [None, "revoked", *ROLES])
+def test_each_route_admits_exactly_its_documented_roles(daemon, role):
+    tour, client = Tour(daemon.api), Client(daemon.url)
+    if role:
+        client = daemon.api.new_client("admin", *([role] if role in ROLES else ROLES))
+    if role == "revoked":
+        daemon.api.delete(f"/v1/keys/{client.get('/v1/keys/current').json['id']}").expect(200)
+    for route, operation in contract.OPERATIONS.items():
+        reply = tour.call(route).send(client)
         if operation.get("security") == [] or role in operation["x-roles"]:
-            assert status not in (401, 403), (method, path)
+            assert reply.status < 300 or b"--fetch-hosts" in reply.body, (route, reply.body)
         else:
-            assert status == (403 if role else 401), (method, path)
+            assert reply.status == (403 if role in ROLES else 401), route
