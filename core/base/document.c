@@ -1,11 +1,12 @@
 #include "core/base/document.h"
 
 #include "core/base/place.h"
+#include "core/base/view.h"
 
 #include <string.h>
 
 /* Where a walk over the text has got to. It follows only brackets, commas and quotes, and leaves
- * the grammar to jansson. */
+ * the grammar to the parser. */
 struct walk {
     struct level {
         bool is_object, expects_key;
@@ -91,6 +92,25 @@ static void explain(const json_error_t *cause, struct error *err)
          cause->column);
 }
 
+/* Only jansson's parser says where a fault is. Nothing that it builds is kept: if an allocation
+ * fails, it drops a character from a number or a text and goes on. */
+static void find_fault(const char *text, size_t size, struct error *err)
+{
+    json_error_t cause;
+    json_t *json = json_loadb(text, size, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &cause);
+    if (json) {
+        json_decref(json);
+        fail(err, ERR_MALFORMED, "", "the text is not valid JSON");
+    } else if (!cause.text[0]) { /* as it is left when some allocations fail */
+        fail_memory(err);
+    } else {
+        struct walk walk;
+        explain(&cause, err);
+        walk_text(&walk, text, (size_t)cause.position < size ? (size_t)cause.position : size);
+        point_at(&walk, err);
+    }
+}
+
 json_t *document_parse(const char *text, size_t size, size_t max_values, struct error *err)
 {
     if (size == 0) {
@@ -111,15 +131,11 @@ json_t *document_parse(const char *text, size_t size, size_t max_values, struct 
         fail(err, ERR_TOO_LARGE, "", "the JSON holds more than %zu values", max_values);
         return NULL;
     }
-    /* jansson leaves the text empty, and the code unset, when some allocations fail. */
-    json_error_t cause;
-    json_t *json = json_loadb(text, size, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &cause);
-    if (!json && !cause.text[0]) {
+    bool sound;
+    json_t *json = view_build_document(text, size, &sound);
+    if (!sound)
+        find_fault(text, size, err);
+    else if (!json)
         fail_memory(err);
-    } else if (!json) {
-        explain(&cause, err);
-        walk_text(&walk, text, (size_t)cause.position < size ? (size_t)cause.position : size);
-        point_at(&walk, err);
-    }
     return json;
 }

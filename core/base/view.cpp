@@ -72,7 +72,73 @@ void explain(const char *text, size_t size, const char *fault, struct error *err
     json_decref(json);
 }
 
+json_t *copy_value(dom::element value, bool *sound);
+
+json_t *copy_members(dom::object members, bool *sound)
+{
+    json_t *object = json_object();
+    size_t count = 0;
+    for (const auto [key, value] : members) {
+        if (json_object_setn_new_nocheck(object, key.data(), key.size(),
+                                         copy_value(value, sound)) ||
+            !(*sound = json_object_size(object) == ++count && key.find('\0') == key.npos)) {
+            json_decref(object);
+            return nullptr;
+        }
+    }
+    return object;
+}
+
+json_t *copy_items(dom::array items, bool *sound)
+{
+    json_t *array = json_array();
+    for (const dom::element item : items) {
+        if (json_array_append_new(array, copy_value(item, sound))) {
+            json_decref(array);
+            return nullptr;
+        }
+    }
+    return array;
+}
+
+json_t *copy_value(dom::element value, bool *sound)
+{
+    switch (value.type()) {
+    case dom::element_type::OBJECT:
+        return copy_members(value.get_object().value_unsafe(), sound);
+    case dom::element_type::ARRAY:
+        return copy_items(value.get_array().value_unsafe(), sound);
+    case dom::element_type::STRING: {
+        const std::string_view text = value.get_string().value_unsafe();
+        *sound = text.find('\0') == text.npos;
+        return *sound ? json_stringn_nocheck(text.data(), text.size()) : nullptr;
+    }
+    case dom::element_type::INT64:
+        return json_integer(value.get_int64().value_unsafe());
+    case dom::element_type::DOUBLE:
+        return json_real(value.get_double().value_unsafe());
+    case dom::element_type::BOOL:
+        return json_boolean(value.get_bool().value_unsafe());
+    case dom::element_type::NULL_VALUE:
+        return json_null();
+    default: /* a whole number past 2^63 */
+        *sound = false;
+        return nullptr;
+    }
+}
+
 } // namespace
+
+json_t *view_build_document(const char *text, size_t size, bool *sound)
+{
+    dom::parser parser;
+    dom::element root;
+    auto cause = parser.allocate(size, DOCUMENT_MAX_DEPTH + 1);
+    if (!cause)
+        cause = parser.parse(text, size).get(root);
+    *sound = !cause || cause == simdjson::MEMALLOC;
+    return cause ? nullptr : copy_value(root, sound);
+}
 
 void *view_parse(const char *text, size_t size, struct view *root, struct error *err)
 {

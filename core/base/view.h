@@ -1,5 +1,5 @@
-/* Reads JSON that is large, and of which little is kept: health records and tensors. It takes a
- * tenth of the time of document_parse, refuses the same faults, and cannot be edited.
+/* Reads JSON that is large, and of which little is kept: health records and tensors. It builds no
+ * tree as document_parse does, refuses the same faults, and cannot be edited.
  *
  * Looking into a value of the wrong type finds nothing, so a chain of look-ups needs one check.
  * Views and texts last until view_close, and any number of threads may read them. */
@@ -28,6 +28,9 @@ struct view {
 /* Sets `root`, and returns what view_close takes. */
 MUST_USE void *view_parse(const char *text, size_t size, struct view *root, struct error *err);
 void view_close(void *document);
+
+/* For document_parse alone. If it gives NULL, either the text is not `sound` or memory ran out. */
+MUST_USE struct json_t *view_build_document(const char *text, size_t size, bool *sound);
 
 enum view_type view_type(struct view value);
 const char *view_text(struct view value); /* or NULL */

@@ -98,7 +98,8 @@ static bool report_absent(const struct trace *trace, struct patient *patient,
     buffer_text(&detail, INPUT_REQUIRED);
     input_describe(input, &detail);
     buffer_print(&detail, ", or null if unknown%s", buffer_string(&sources));
-    const bool reported = patient_refuse(patient, input->name, buffer_string(&detail), err);
+    const bool reported = patient_refuse(patient, input->name, buffer_string(&detail), err) &&
+                          buffer_check(&detail, err) && buffer_check(&sources, err);
     buffer_close(&detail);
     buffer_close(&sources);
     return reported;

@@ -67,7 +67,8 @@ static bool seal_first(struct batch *batch, const char **unused, struct error *e
     struct buffer names = {0};
     batch_unused_header(batch->source->unused, &names);
     const bool sealed =
-        (*unused = arena_copy(request->arena, buffer_string(&names), names.size, err)) &&
+        buffer_check(&names, err) &&
+        (*unused = arena_copy(request->arena, names.data, names.size, err)) &&
         (first->detail = arena_print(request->arena, err, "{\"rows\":%" PRIu64 ",%s}",
                                      batch->source->row_count, format_detail(batch->format))) &&
         entry_seal(first, &request->service->store->secret, NULL, &names, request->arena, err);

@@ -1,6 +1,7 @@
 #include "server/program/fetch.h"
 
 #include <curl/curl.h>
+#include <errno.h>
 #include <stdio.h>
 
 enum { CONNECT_TIMEOUT_MS = 10000 };
@@ -139,11 +140,15 @@ bool fetch_host(const char *url, struct url_host *host, struct error *err)
     char scheme[sizeof "https"];
     if (!parsed)
         return fail_memory(err);
+    errno = 0; /* libcurl reports some failed allocations as faults in the URL */
     const bool read = curl_url_set(parsed, CURLUPART_URL, url, 0) == CURLUE_OK &&
                       copy_part(parsed, CURLUPART_SCHEME, scheme, sizeof scheme) &&
                       (strcmp(scheme, "http") == 0 || strcmp(scheme, "https") == 0) &&
                       copy_part(parsed, CURLUPART_HOST, host->name, sizeof host->name) &&
                       copy_part(parsed, CURLUPART_PORT, host->port, sizeof host->port);
+    const bool starved = !read && errno == ENOMEM;
     curl_url_cleanup(parsed);
+    if (starved)
+        return fail_memory(err);
     return read || fail(err, ERR_INVALID, "", "must be a whole http:// or https:// URL");
 }

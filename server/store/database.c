@@ -23,6 +23,8 @@ struct database {
     int64_t held_pages; /* its length at the last checkpoint, if readers kept that from ending */
     int64_t waited_at_pages; /* the same, at the last one that waited for them */
     bool sync_failed;
+    bool owes_roll_back; /* the last one failed for lack of memory */
+    bool lost_value;     /* a column was read as NULL for lack of memory */
 };
 
 struct value sql_integer(int64_t integer)
@@ -121,9 +123,18 @@ void database_close(struct database *database)
     free(database);
 }
 
+/* Nothing may run inside a transaction that was given up. */
+static int settle(struct database *database)
+{
+    if (database->owes_roll_back)
+        database_roll_back(database);
+    return database->owes_roll_back ? SQLITE_NOMEM : SQLITE_OK;
+}
+
 bool database_script(struct database *database, const char *sql, struct error *err)
 {
-    return check(database, sqlite3_exec(database->handle, sql, NULL, NULL, NULL), err);
+    return check(database, settle(database), err) &&
+           check(database, sqlite3_exec(database->handle, sql, NULL, NULL, NULL), err);
 }
 
 static int prepare(struct database *database, const char *sql, sqlite3_stmt **statement)
@@ -162,8 +173,9 @@ static int bind(sqlite3_stmt *statement, int position, const struct value *value
 
 struct rows database_select(struct database *database, const char *sql, const struct value *values)
 {
-    struct rows rows = {database};
-    rows.status = prepare(database, sql, &rows.statement);
+    struct rows rows = {database, .status = settle(database)};
+    if (rows.status == SQLITE_OK)
+        rows.status = prepare(database, sql, &rows.statement);
     const int count = values ? sqlite3_bind_parameter_count(rows.statement) : 0;
     for (int i = 0; rows.status == SQLITE_OK && i < count; i++)
         rows.status = bind(rows.statement, i + 1, &values[i]);
@@ -182,23 +194,31 @@ int64_t rows_integer(const struct rows *rows, int column)
     return sqlite3_column_int64(rows->statement, column);
 }
 
+static const void *note_if_lost(const struct rows *rows, const void *value)
+{
+    rows->database->lost_value |= !value && sqlite3_errcode(rows->database->handle) == SQLITE_NOMEM;
+    return value;
+}
+
 const char *rows_text(const struct rows *rows, int column)
 {
-    return (const char *)sqlite3_column_text(rows->statement, column);
+    return note_if_lost(rows, sqlite3_column_text(rows->statement, column));
 }
 
 struct bytes rows_blob(const struct rows *rows, int column)
 {
     if (sqlite3_column_type(rows->statement, column) == SQLITE_NULL)
         return (struct bytes){0};
-    const void *data = sqlite3_column_blob(rows->statement, column);
+    const void *data = note_if_lost(rows, sqlite3_column_blob(rows->statement, column));
     const size_t size = (size_t)sqlite3_column_bytes(rows->statement, column);
     return (struct bytes){data ? data : (const void *)"", data ? size : 0};
 }
 
 bool rows_finish(struct rows *rows, struct error *err)
 {
-    const bool fine = check(rows->database, rows->status, err);
+    struct database *database = rows->database;
+    const bool fine = check(database, database->lost_value ? SQLITE_NOMEM : rows->status, err);
+    database->lost_value = false;
     sqlite3_reset(rows->statement);
     return fine;
 }
@@ -222,6 +242,7 @@ void database_roll_back(struct database *database)
 {
     if (!sqlite3_get_autocommit(database->handle))
         sqlite3_exec(database->handle, "ROLLBACK", NULL, NULL, NULL);
+    database->owes_roll_back = !sqlite3_get_autocommit(database->handle);
 }
 
 int64_t database_wal_pages(const struct database *database)
@@ -239,6 +260,8 @@ int64_t database_new_wal_pages(const struct database *database)
 static int checkpoint(struct database *database, int mode)
 {
     int pages = 0, copied = 0;
+    if (settle(database) != SQLITE_OK)
+        return SQLITE_NOMEM;
     sqlite3_busy_timeout(database->handle, READER_WAIT_MS);
     const int status = sqlite3_wal_checkpoint_v2(database->handle, NULL, mode, &pages, &copied);
     sqlite3_busy_timeout(database->handle, BUSY_TIMEOUT_MS);

@@ -72,7 +72,7 @@ def test_every_route_refuses_or_answers_exactly(tmp_path, part):
     with FaultyDaemon(tmp_path) as daemon:
         tour = Tour(daemon.api)
         for route in list(contract.OPERATIONS)[part::4]:
-            check_route(daemon, tour.call(route), sample=8)
+            check_route(daemon, tour.call(route), sample=12)
 
 
 def test_a_model_is_published_whole_or_not_at_all(tmp_path):

@@ -3,11 +3,26 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdlib.h>
 
+static _Thread_local bool spared;
+
+/* A sanitizer calls this as each thread starts, and aborts if it fails. */
+int pthread_getattr_np(pthread_t th, pthread_attr_t *attr)
+{
+    spared = true;
+    __typeof__(pthread_getattr_np) *next = dlsym(RTLD_NEXT, "pthread_getattr_np");
+    const int status = next(th, attr);
+    spared = false;
+    return status;
+}
+
 static bool refused(void)
 {
+    if (spared)
+        return false;
     const long long count = ++controls->allocations;
     if (count < controls->fail_allocations_from || count > controls->fail_allocations_to)
         return false;
