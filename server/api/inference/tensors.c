@@ -101,7 +101,7 @@ static bool read_tensor(struct tensors *tensors, struct tensor *tensor, struct v
             return refuse(tensor, "is given twice", err);
     if (!is_datatype(view_member_text(json, "datatype")))
         return refuse(tensor, "needs a datatype, such as FP64, INT64, BOOL or BYTES", err);
-    size_t rows;
+    size_t rows = 0;
     if (!read_shape(tensor, view_member(json, "shape"), &rows, err))
         return false;
     if (tensor > tensors->items && rows != tensors->rows)

@@ -7,7 +7,8 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-static _Thread_local bool spared;
+/* The usual model would call into a sanitizer before it has started. */
+static _Thread_local bool spared __attribute__((tls_model("initial-exec")));
 
 /* A sanitizer calls this as each thread starts, and aborts if it fails. */
 int pthread_getattr_np(pthread_t th, pthread_attr_t *attr)
