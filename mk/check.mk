@@ -35,7 +35,8 @@ $(BUILD)/tidy/%.ok: % .clang-tidy
 	@clang-tidy --quiet $< -- $(if $(filter %.c,$<),-std=c17,-std=c++17) $(DEFINES) 2>$@.log
 	@touch $@
 
-sanitized = $(MAKE) BUILD=$(BUILD)/$(1) CFLAGS='-O1 -g' \
+# Instrumented code misleads gcc's search for unset variables, which the usual build still makes.
+sanitized = $(MAKE) BUILD=$(BUILD)/$(1) CFLAGS='-O1 -g -Wno-maybe-uninitialized' \
 	SANITIZE='-fsanitize=$(2) -fno-sanitize-recover=all -fno-omit-frame-pointer'
 
 asan:
