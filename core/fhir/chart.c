@@ -75,8 +75,8 @@ static bool refers_to(const char *reference, const struct resource *patient)
     const size_t length = version ? (size_t)(version - reference) : strlen(reference);
     if (url && strlen(url) == length && memcmp(url, reference, length) == 0)
         return true;
-    const size_t relative = patient->id ? strlen(type) + strlen(patient->id) : SIZE_MAX;
-    if (length < relative)
+    const size_t relative = strlen(type) + (patient->id ? strlen(patient->id) : 0);
+    if (!patient->id || length < relative)
         return false;
     const char *tail = reference + length - relative;
     /* The same id on another server is another person. */

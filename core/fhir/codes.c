@@ -262,7 +262,7 @@ const void *coding_find(const void *table, size_t row_bytes, struct view coding)
     const char *text = view_member_text(coding, "code");
     for (const struct code *code = table; text && code->text;
          code = (const void *)((const char *)code + row_bytes))
-        if (code->system == system && covers(code, text))
+        if (code->system == system && *code->text == *text && covers(code, text))
             return code;
     return NULL;
 }

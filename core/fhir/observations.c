@@ -125,7 +125,9 @@ static bool read_part(struct reading *reading, struct view part, struct error *e
     const struct view code = view_member(part, "code");
     const struct observable *row = CODE_FIND(observables, code);
     const char *input = row ? NULL : named_input(code);
-    const struct view value = row || input ? value_of(part) : (struct view){0};
+    if (!row && !input)
+        return true;
+    const struct view value = value_of(part);
     struct finding offer = {.source = reading->resource};
     if (view_type(value) <= VIEW_NULL || !is_valid(reading))
         return true;

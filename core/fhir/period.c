@@ -17,8 +17,11 @@ bool period_parse(const char *text, struct period *period)
     char date[] = "0000-01-01";
     const size_t length = text ? strlen(text) : 0;
     const bool is_year = length == strlen("YYYY"), is_month = length == strlen("YYYY-MM");
-    if (is_year || is_month)
-        text = memcpy(date, text, length);
+    if (is_year || is_month) {
+        for (size_t i = 0; i < length; i++)
+            date[i] = text[i];
+        text = date;
+    }
     if (!text || !time_parse(text, &period->first_ms))
         return false;
     period->last_ms = period->first_ms + (length == strlen(date) ? DAY_MS - 1 : 0);

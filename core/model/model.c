@@ -16,7 +16,7 @@ const struct input *model_input(const struct model *model, const char *name)
 {
     for (size_t i = 0; i < model->input_count; i++) {
         const struct input *input = &model->inputs[i];
-        if (strcmp(input->name, name) == 0)
+        if (*input->name == *name && strcmp(input->name, name) == 0)
             return input;
         for (const char *const *other = input->other_names; *other; other++)
             if (strcmp(*other, name) == 0)

@@ -18,14 +18,6 @@ static const struct rule may_not_apply = {
               "it does.",
 };
 
-bool score_may_search(const struct patient *patient)
-{
-    for (size_t i = 0; i < patient->model->fact_count; i++)
-        if (patient->facts[i].state == FACT_UNKNOWN)
-            return true;
-    return false;
-}
-
 static const struct rule *first_that_holds(const struct rules *rules, const double *values)
 {
     for (size_t i = 0; i < rules->count; i++)
@@ -146,6 +138,18 @@ static double *evaluate(const struct patient *patient, struct result *result, st
     result->values = values;
     result->exclusion = first_that_holds(&model->exclusions, values);
     return facts;
+}
+
+bool score_may_search(const struct patient *patient)
+{
+    bool has_unknown = false;
+    for (size_t i = 0; i < patient->model->fact_count; i++)
+        has_unknown |= patient->facts[i].state == FACT_UNKNOWN;
+    /* An unknown may be derived from other inputs, or lie on a branch that is not taken. */
+    struct result result;
+    struct error ignored;
+    return has_unknown && (patient->genotypes || !evaluate(patient, &result, &ignored) ||
+                           !(result.exclusion || is_complete(patient->model, result.values)));
 }
 
 bool score_find_absent(struct patient *patient, struct error *err)

@@ -123,40 +123,43 @@ static bool respond(struct request *request, struct error *err)
     return true;
 }
 
-/* Sets the scoring's version, unless the record rules the model out. */
-static bool prepare(struct request *request, struct version *version, struct scoring *scoring,
-                    struct error *err)
+/* Scores with the version and then goes on to `next`. What the event loop must not do, compiling a
+ * model or searching for bounds, has a worker start again from `self`. */
+static bool score(struct request *request, struct version *version, struct scoring *scoring,
+                  request_step *self, request_step *next, struct error *err)
 {
     struct call *call = request->state;
-    const struct chart *chart = &call->screening.chart;
-    const struct model *model = version ? request_model(request, version, err) : NULL;
-    if (!model || chart->deceased || chart->lung_cancer)
-        return model;
-    scoring->version = version;
-    return chart_patient(request, chart, call->native, model, &scoring->patient, err);
+    if (!scoring->version) {
+        const struct model *model = request_model(request, version, err);
+        if (!model)
+            return !request->worker && request_continue(request, LANE_QUICK, self);
+        if (!chart_patient(request, &call->screening.chart, call->native, model, &scoring->patient,
+                           err))
+            return false;
+        scoring->version = version;
+    }
+    if (!request->worker && score_may_search(&scoring->patient))
+        return request_continue(request, LANE_QUICK, self);
+    return scoring_run(request, scoring, err) && (!next || next(request, err));
 }
 
-static bool score(struct request *request, struct error *err)
+static bool score_risk(struct request *request, struct error *err)
 {
     struct screening *screening = &((struct call *)request->state)->screening;
-    request->respond = respond;
-    if (!screening->criteria.version)
-        return request_add_entry(request, "done", err);
-    if (!scoring_run(request, &screening->criteria, err))
-        return false;
-    struct version *risk =
+    struct version *version =
         versions_find(request->service->store->versions, RISK_MODEL, VERSION_ACTIVE);
-    return !risk || !screening_wants_risk(screening) ||
-           (prepare(request, risk, &screening->risk, err) &&
-            scoring_run(request, &screening->risk, err));
+    return !(version || screening->risk.version) || !screening_wants_risk(screening) ||
+           score(request, version, &screening->risk, score_risk, NULL, err);
 }
 
-static bool start_scoring(struct request *request, struct error *err)
+static bool score_criteria(struct request *request, struct error *err)
 {
-    struct call *call = request->state;
-    return prepare(request, scoring_version(request, CRITERIA_MODEL, NULL, err),
-                   &call->screening.criteria, err) &&
-           score(request, err);
+    struct screening *screening = &((struct call *)request->state)->screening;
+    struct version *version = scoring_version(request, CRITERIA_MODEL, NULL, err);
+    if (version && (screening->chart.deceased || screening->chart.lung_cancer))
+        return request_add_entry(request, "done", err);
+    return version &&
+           score(request, version, &screening->criteria, score_criteria, score_risk, err);
 }
 
 bool cds_screening_post(struct request *request, struct error *err)
@@ -183,6 +186,6 @@ bool cds_screening_post(struct request *request, struct error *err)
         !chart_read(chart, patient_id, NULL, clock_now_ms(), err) ||
         !(call->native = chart_request(request, chart, user, err)))
         return false;
-    return request->worker ? start_scoring(request, err)
-                           : request_continue(request, LANE_QUICK, start_scoring);
+    request->respond = respond;
+    return score_criteria(request, err);
 }
