@@ -33,6 +33,11 @@ async def score(request: Request):
     return {"subject": request.subject, **result(request.inputs)}
 
 
+@app.post("/v1/models/lccm/batch")
+async def batch(rows: list[Inputs]):
+    return [result(inputs) for inputs in rows]
+
+
 if __name__ == "__main__":
     listener = socket.create_server(("127.0.0.1", 0), backlog=1024)
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
