@@ -40,6 +40,16 @@ paths:
             example:
               subject: MRN-0042
               inputs: {years_quit: 3, vessel_count: 9, nodule_count: 2}
+          multipart/form-data:
+            schema:
+              type: object
+              required: [genotypes]
+              additionalProperties: false
+              properties:
+                genotypes: {$ref: "#/components/schemas/GenotypeFile"}
+                request:
+                  type: object
+                  description: A ScoreRequest, in which `inputs` may be left out.
       responses:
         "200":
           description: The result.
@@ -70,6 +80,13 @@ paths:
         - $ref: "#/components/parameters/Set"
         - $ref: "#/components/parameters/Missing"
         - $ref: "#/components/parameters/Decimal"
+        - name: build
+          in: query
+          description: This and the next three are a ScoreRequest's `genotype_options`.
+          schema: {enum: [GRCh37, GRCh38]}
+        - {name: strand, in: query, schema: {enum: [unknown, plus]}}
+        - {name: absent, in: query, schema: {enum: [missing, reference]}}
+        - {name: hard_calls, in: query, schema: {type: boolean}}
       requestBody:
         required: true
         content:
@@ -80,6 +97,19 @@ paths:
               0042,3,9,2
           application/x-ndjson:
             schema: {type: string, description: "A ScoreRequest, or a flat object, on each line."}
+          application/octet-stream:
+            schema: {type: string, description: "For a genetic model, also a VCF or BCF."}
+          multipart/form-data:
+            schema:
+              type: object
+              required: [genotypes]
+              additionalProperties: false
+              properties:
+                genotypes: {$ref: "#/components/schemas/GenotypeFile"}
+                covariates:
+                  type: string
+                  contentMediaType: text/csv
+                  description: The other inputs, with each sample's id as `subject`.
       responses:
         "200": {$ref: "#/components/responses/Batch"}
         4XX: {$ref: "#/components/responses/Refused"}
@@ -1363,6 +1393,12 @@ components:
             sample: {type: string, description: The one to score from a VCF of several.}
             list: {type: boolean, default: false, description: List every variant in the reply.}
 
+    GenotypeFile:
+      type: string
+      contentMediaType: application/octet-stream
+      description: >-
+        VCF, BCF, or raw data from 23andMe, AncestryDNA, MyHeritage or FTDNA; plain, gzipped or
+        zipped.
     GenotypeAccount:
       type: object
       description: >

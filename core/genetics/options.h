@@ -12,3 +12,11 @@ struct genotype_options {
     bool list;          /* every variant, in the reply */
 };
 #define GENOTYPE_DEFAULTS ((struct genotype_options){BUILD_UNKNOWN})
+
+/* Those that are a choice, as the caller wrote them; NULL for the default. */
+struct genotype_words {
+    const char *build, *strand, *absent;
+};
+
+MUST_USE bool genotype_options_choose(struct genotype_options *options,
+                                      const struct genotype_words *words, struct error *err);

@@ -232,7 +232,7 @@ bool panel_finish(struct panel *panel, enum build build, struct error *err)
     const struct variant_set *set = &panel->genetics->variants;
     if (panel->differ * AGREEING_FOR_EACH_THAT_DIFFERS > panel->agree)
         panel->placing = PLACING_CONTRADICTED;
-    else if (build != BUILD_UNKNOWN)
+    else if (build != BUILD_UNKNOWN && panel->placing != PLACING_CONTRADICTED)
         panel->placing = build != BUILD_OTHER && set->indexes[build].slots ? (enum placing)build
                                                                            : PLACING_OTHER_BUILD;
     for (size_t i = 0; panel->placing == PLACING_CONTRADICTED && i < set->count; i++)

@@ -68,7 +68,8 @@ MUST_USE bool panel_open(struct panel *panel, const struct genetics *genetics,
 /* `build` is what the site's position is said to be on. */
 MUST_USE bool panel_add(struct panel *panel, const struct site *site, enum build build,
                         struct error *err);
-/* After the last site. `build` is what all of them were said to be on. */
+/* After the last site. `build` is what all of them were said to be on; a caller that knows better
+ * first sets `placing` to PLACING_CONTRADICTED. */
 MUST_USE bool panel_finish(struct panel *panel, enum build build, struct error *err);
 void panel_close(struct panel *panel);
 

@@ -150,7 +150,7 @@ static void gather_account(const struct share *share, size_t sample, struct acco
 }
 
 static void gather(const struct tallying *tallying, size_t threads, size_t sample,
-                   struct tally *tally)
+                   struct sample_tally *tally)
 {
     const struct genetics *genetics = tallying->panel->genetics;
     const size_t sample_count = tallying->panel->sample_count;
@@ -167,8 +167,8 @@ static void gather(const struct tallying *tallying, size_t threads, size_t sampl
     }
 }
 
-struct tally *panel_tally(const struct panel *panel, size_t threads, struct arena *arena,
-                          struct error *err)
+struct sample_tally *panel_tally(const struct panel *panel, size_t threads, struct arena *arena,
+                                 struct error *err)
 {
     const struct genetics *genetics = panel->genetics;
     const size_t tasks = (genetics->variants.count + VARIANTS_PER_TASK - 1) / VARIANTS_PER_TASK;
@@ -176,7 +176,7 @@ struct tally *panel_tally(const struct panel *panel, size_t threads, struct aren
     for (size_t v = 0; v < genetics->variants.count && tallying.ends == 1; v++)
         tallying.ends += isnan(genetics_imputed(genetics, v)) != 0;
     threads = threads < tasks ? threads : tasks;
-    struct tally *tallies;
+    struct sample_tally *tallies;
     if (!ARENA_NEW(arena, tallies, panel->sample_count, err) ||
         !open_shares(&tallying, threads, arena, err) ||
         !parallel_for(tasks, threads, tally_variants, &tallying, err))

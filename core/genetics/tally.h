@@ -21,7 +21,7 @@ struct account {
     uint32_t counts[COUNT_KINDS];
 };
 
-struct tally {
+struct sample_tally {
     struct account account;
     /* For each of the sums, its lowest and highest: the same unless a missing variant is bounded.
      */
@@ -29,8 +29,8 @@ struct tally {
 };
 
 /* One for each sample, in the arena. */
-MUST_USE struct tally *panel_tally(const struct panel *panel, size_t threads, struct arena *arena,
-                                   struct error *err);
+MUST_USE struct sample_tally *panel_tally(const struct panel *panel, size_t threads,
+                                          struct arena *arena, struct error *err);
 
 /* Whether enough of the model's variants were usable for it to score. */
 static inline bool account_covers(const struct account *account, const struct genetics *genetics)

@@ -11,8 +11,8 @@ bool feed_has_name(const struct feed *feed, const char *name)
     const size_t length = strlen(name);
     if (feed->column_name)
         return text_matches(name, length, feed->column_name);
-    for (const char *const *other = feed->input ? feed->input->other_names : NULL; other && *other;
-         other++)
+    for (const char *const *other = feed->input ? feed->input->other_names : feed->other_names;
+         other && *other; other++)
         if (text_matches(name, length, *other))
             return true;
     return text_matches(name, length, feed->name);

@@ -16,6 +16,7 @@ struct feed {
     const struct input *input; /* NULL for the subject and the user */
     const char *column_name;   /* if the options gave one */
     struct respelling *respellings;
+    const char *const *other_names; /* of the subject; they end with NULL */
     bool is_constant;
     double constant; /* NaN for unknown */
 

@@ -82,7 +82,7 @@ static bool refuse_coverage(struct patient *patient, const struct panel *panel, 
     return true;
 }
 
-static void set_facts(const struct patient *patient, const struct tally *tally)
+static void set_facts(const struct patient *patient, const struct sample_tally *tally)
 {
     size_t count;
     struct fact *facts = genetic_facts(patient, &count);
@@ -96,8 +96,8 @@ static void set_facts(const struct patient *patient, const struct tally *tally)
     }
 }
 
-bool genotypes_set(struct patient *patient, const struct panel *panel, const struct tally *tally,
-                   size_t sample, bool explain, struct error *err)
+bool genotypes_set(struct patient *patient, const struct panel *panel,
+                   const struct sample_tally *tally, size_t sample, bool explain, struct error *err)
 {
     const struct genetics *genetics = panel->genetics;
     const size_t count = genetics->variants.count;
@@ -118,7 +118,7 @@ bool genotypes_set(struct patient *patient, const struct panel *panel, const str
 
 bool genotypes_set_only(struct patient *patient, const struct panel *panel, struct error *err)
 {
-    const struct tally *tally = panel_tally(panel, 1, patient->arena, err);
+    const struct sample_tally *tally = panel_tally(panel, 1, patient->arena, err);
     return tally && genotypes_set(patient, panel, tally, 0, true, err);
 }
 

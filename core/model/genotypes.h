@@ -23,7 +23,7 @@ struct genotypes {
 /* Gives the patient one sample of a finished panel, or a problem if too little of it matched.
  * Without `explain`, the calls of a large model are left out, and so are its pathways. */
 MUST_USE bool genotypes_set(struct patient *patient, const struct panel *panel,
-                            const struct tally *tally, size_t sample, bool explain,
+                            const struct sample_tally *tally, size_t sample, bool explain,
                             struct error *err);
 /* The same for a panel of one sample. */
 MUST_USE bool genotypes_set_only(struct patient *patient, const struct panel *panel,

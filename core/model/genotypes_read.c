@@ -6,31 +6,19 @@
 bool genotype_options_read(const struct place *place, struct genotype_options *options,
                            struct error *err)
 {
-    static const char *const strands[] = {"unknown", "plus", NULL};
-    static const char *const absences[] = {"missing", "reference", NULL};
+    struct genotype_words words = {0};
     *options = GENOTYPE_DEFAULTS;
-    struct place build, strand, absent;
     const struct field fields[] = {
-        {"build", FIELD_ANY, &build},
-        {"strand", FIELD_ANY, &strand},
-        {"absent", FIELD_ANY, &absent},
+        {"build", FIELD_TEXT, &words.build},
+        {"strand", FIELD_TEXT, &words.strand},
+        {"absent", FIELD_TEXT, &words.absent},
         {"hard_calls", FIELD_BOOL, &options->hard_calls},
         {"sample", FIELD_TEXT, &options->sample},
         {"list", FIELD_BOOL, &options->list},
         {0},
     };
-    size_t is_plus = 0, is_reference = 0;
-    if (!place->json || json_is_null(place->json))
-        return true;
-    if (!place_read_fields(place, fields, err) ||
-        (strand.json && !place_choice(&strand, strands, &is_plus, err)) ||
-        (absent.json && !place_choice(&absent, absences, &is_reference, err)))
-        return false;
-    options->plus_strand = is_plus;
-    options->absent_is_reference = is_reference;
-    options->build = build_parse(slice_of(json_string_value(build.json)));
-    return !build.json || (int)options->build < BUILD_COUNT ||
-           place_fail(&build, err, "must be GRCh37 or GRCh38");
+    return !place->json || json_is_null(place->json) ||
+           (place_read_fields(place, fields, err) && genotype_options_choose(options, &words, err));
 }
 
 /* A key is an id, or [BUILD:]CHROMOSOME:POSITION. What follows a # only keeps keys apart. */

@@ -3,6 +3,7 @@
 #include "server/api/cds/issuers.h"
 #include "server/program/clock.h"
 
+#include <endian.h>
 #include <sodium.h>
 #include <strings.h>
 #include <unistd.h>
@@ -69,6 +70,20 @@ static bool hash_body(crypto_generichash_state *state, const struct body *body, 
     return true;
 }
 
+/* Part by part, since a client chooses another boundary each time that it sends a form. */
+static bool hash_parts(crypto_generichash_state *state, const struct exchange *exchange,
+                       struct error *err)
+{
+    for (const struct form_field *field = exchange->form_fields; field && field->name; field++) {
+        const struct body *body = exchange_part(exchange, field->name);
+        const uint64_t size = htole64(body ? body->size : UINT64_MAX);
+        crypto_generichash_update(state, (const void *)&size, sizeof size);
+        if (body && !hash_body(state, body, err))
+            return false;
+    }
+    return true;
+}
+
 bool admission_read_retry(struct request *request, struct error *err)
 {
     const struct exchange *exchange = request->exchange;
@@ -97,7 +112,7 @@ bool admission_read_retry(struct request *request, struct error *err)
         hash_text(&state, exchange->query[i].value);
     }
     hash_text(&state, "");
-    if (!hash_body(&state, &exchange->body, err))
+    if (!hash_body(&state, &exchange->body, err) || !hash_parts(&state, exchange, err))
         return false;
     crypto_generichash_final(&state, request->retry + LOOKUP_BYTES, LOOKUP_BYTES);
     request->commit.retry = request->retry;

@@ -10,6 +10,17 @@
 /* Callers without a key get one entry a minute between them, so they cannot fill the disk. */
 static const int64_t stranger_interval_us = 60000000, failure_log_interval_us = 1000000;
 
+static void allow_body(const struct route *route, struct exchange *exchange)
+{
+    exchange->max_body_bytes = route->max_body_bytes;
+    if (!route->form || !exchange_has_type(exchange, "multipart/form-data"))
+        return;
+    exchange->form_fields = route->form;
+    exchange->max_body_bytes = KIB(64); /* for the boundaries and the parts' headers */
+    for (const struct form_field *field = route->form; field->name; field++)
+        exchange->max_body_bytes += field->max_bytes;
+}
+
 static void admit(void *service, struct exchange *exchange)
 {
     struct request *request;
@@ -21,7 +32,7 @@ static void admit(void *service, struct exchange *exchange)
     request->arena = &exchange->arena;
     if (!exchange->refusal.code && !cors_is_preflight(exchange) &&
         admission_check(request, &exchange->refusal))
-        exchange->max_body_bytes = request->route->max_body_bytes;
+        allow_body(request->route, exchange);
 }
 
 static bool start_handler(struct request *request, struct error *err)
@@ -39,7 +50,8 @@ static void plan(struct request *request)
     } else if (!request->route) {
         request_continue(request, LANE_LOOP, cors_preflight);
     } else {
-        const bool too_large = request->route->lane == LANE_LOOP && exchange->body.file >= 0;
+        const bool too_large = request->route->lane == LANE_LOOP &&
+                               (exchange->body.file >= 0 || exchange->form_fields);
         request_continue(request, too_large ? LANE_SLOW : request->route->lane, start_handler);
     }
 }

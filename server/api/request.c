@@ -49,7 +49,11 @@ static void close_json(struct request *request, void *json)
 
 json_t *request_json(struct request *request, struct error *err)
 {
-    struct body *body = &request->exchange->body;
+    return request_json_of(request, &request->exchange->body, err);
+}
+
+json_t *request_json_of(struct request *request, struct body *body, struct error *err)
+{
     const char *text = body_view(body, err);
     json_t *json = text ? document_parse(text, body->size, MAX_JSON_VALUES, err) : NULL;
     return json && request_own(request, close_json, json, err) ? json : NULL;

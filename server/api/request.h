@@ -61,7 +61,9 @@ void request_close(struct request *request);
 
 /* The body as JSON, which the request owns. */
 MUST_USE json_t *request_json(struct request *request, struct error *err);
-/* The same, faster and read-only. */
+/* The same for one part of a form. */
+MUST_USE json_t *request_json_of(struct request *request, struct body *body, struct error *err);
+/* The body as JSON, faster and read-only. */
 MUST_USE bool request_view(struct request *request, struct view *root, struct error *err);
 /* The body, as an object with these fields. */
 MUST_USE bool request_fields(struct request *request, const struct field *fields,

@@ -8,6 +8,7 @@
 #include "server/api/erasures.h"
 #include "server/api/evaluate.h"
 #include "server/api/fhir/fhir.h"
+#include "server/api/genotype_body.h"
 #include "server/api/health.h"
 #include "server/api/impact.h"
 #include "server/api/inference/inference.h"
@@ -27,7 +28,7 @@ enum { ROLES_READ_MODELS = ROLE_SCORE | ROLE_AUDIT | ROLE_ADMIN };
 
 const struct route routes[] = {
     {"POST", "/v1/models/{name}/score", ROLE_SCORE, score_post, LANE_LOOP, MIB(1), "version",
-     "score", score_repeat},
+     "score", score_repeat, .form = score_form},
     {"POST", "/v1/scores/search", ROLE_SCORE | ROLE_AUDIT, search_post, LANE_QUICK, SMALL_JSON,
      .action = "search"},
     {"POST", "/v1/assess", ROLE_SCORE, assess_post, LANE_QUICK, SMALL_JSON, NULL, "assess",
@@ -37,8 +38,8 @@ const struct route routes[] = {
      .action = "replay"},
 
     {"POST", "/v1/models/{name}/batch", ROLE_SCORE, batch_post, LANE_SLOW, MIB(4096),
-     "version column value set missing decimal", "batch", batch_repeat,
-     .repeatable = "column value set missing"},
+     "version column value set missing decimal build strand absent hard_calls", "batch",
+     batch_repeat, .form = batch_form, .repeatable = "column value set missing"},
     {"GET", "/v1/batches/{id}", ROLE_SCORE | ROLE_AUDIT, batch_get, LANE_SLOW, .action = "read"},
 
     {"POST", "/v1/models/{name}/evaluate", ROLE_SCORE | ROLE_ADMIN, evaluate_post, LANE_SLOW,

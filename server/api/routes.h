@@ -22,9 +22,10 @@ struct route {
     /* Makes it take an Idempotency-Key: writes the reply that `original` was given. On LANE_SLOW
      * if the route is, and else on LANE_QUICK. */
     bool (*repeat)(struct request *request, const struct entry *original, struct error *err);
-    error_writer *write_error; /* if not RFC 9457 */
-    bool takes_jwt;            /* from a CDS client, as well as a key */
-    const char *repeatable;    /* those of `query` that may be given more than once */
+    error_writer *write_error;     /* if not RFC 9457 */
+    bool takes_jwt;                /* from a CDS client, as well as a key */
+    const char *repeatable;        /* those of `query` that may be given more than once */
+    const struct form_field *form; /* if it also takes multipart/form-data */
 };
 
 extern const struct route routes[]; /* ends with {0} */

@@ -1,7 +1,9 @@
 #include "server/api/scores.h"
 
 #include "core/model/explain.h"
+#include "core/model/genotypes_file.h"
 #include "server/api/fhir/fhir.h"
+#include "server/api/genotype_body.h"
 #include "server/api/scoring.h"
 
 static bool reply_with_score(struct request *request, const struct scoring *scoring,
@@ -29,15 +31,30 @@ static bool score(struct request *request, struct error *err)
     return scoring_run(request, request->state, err);
 }
 
+static bool read_json(struct request *request, struct patient *patient, struct error *err)
+{
+    json_t *json = request_json(request, err);
+    return json && patient_read_request(patient, json, request->service->vocabulary, err);
+}
+
+static bool read_form(struct request *request, struct patient *patient, struct error *err)
+{
+    struct body *part = exchange_part(request->exchange, "request");
+    struct genotype_source source;
+    json_t *json = NULL;
+    return (!part || (json = request_json_of(request, part, err))) &&
+           genotype_body_find(request, &source, err) &&
+           patient_read_with_file(patient, json, request->service->vocabulary, source, err);
+}
+
 static bool decode(struct request *request, struct error *err)
 {
     struct scoring *scoring = request->state;
     const struct model *model = request_model(request, scoring->version, err);
     if (!model)
         return !request->worker && request_continue(request, LANE_SLOW, decode);
-    json_t *json = request_json(request, err);
-    if (!json || !patient_open(&scoring->patient, model, request->arena, err) ||
-        !patient_read_request(&scoring->patient, json, request->service->vocabulary, err))
+    if (!patient_open(&scoring->patient, model, request->arena, err) ||
+        !(request->exchange->form_fields ? read_form : read_json)(request, &scoring->patient, err))
         return false;
     if (!request->worker && score_may_search(&scoring->patient))
         return request_continue(request, LANE_QUICK, score);

@@ -48,13 +48,17 @@ static bool query_values(struct request *request, const char *name, struct texts
     return true;
 }
 
+struct table_source table_source_of(const struct body *body)
+{
+    if (body->file >= 0)
+        return (struct table_source){.file = body->file};
+    return (struct table_source){.bytes = body->size ? body->memory.data : "", .size = body->size};
+}
+
 bool table_body_find(struct request *request, struct table_source *source,
                      enum table_format *format, struct error *err)
 {
-    struct body *body = &request->exchange->body;
-    *source = (struct table_source){.file = body->file};
-    if (body->file < 0)
-        *source = (struct table_source){.bytes = body_view(body, err), .size = body->size};
+    *source = table_source_of(&request->exchange->body);
     return find_format(request->exchange, format, err);
 }
 

@@ -4,6 +4,8 @@
 #include "core/lists/mapping.h"
 #include "server/api/request.h"
 
+struct table_source table_source_of(const struct body *body);
+
 /* Where the bytes are, and their format by the Content-Type. */
 MUST_USE bool table_body_find(struct request *request, struct table_source *source,
                               enum table_format *format, struct error *err);

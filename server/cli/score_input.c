@@ -39,11 +39,28 @@ static bool spool(struct operand_file *file, const char *path, struct error *err
     return copied;
 }
 
+static int open_operand(const char *path)
+{
+    return strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+}
+
+bool operand_seekable(const char *operand, const char **path, int *copy, struct error *err)
+{
+    struct stat status;
+    if (strcmp(operand, "-") != 0 && stat(operand, &status) == 0 && S_ISREG(status.st_mode)) {
+        *path = operand;
+        return true;
+    }
+    struct operand_file file = {.source.file = open_operand(operand)};
+    const bool copied =
+        file.source.file < 0 ? fail_errno(err, "open", operand) : spool(&file, operand, err);
+    *copy = file.source.file;
+    return copied;
+}
+
 bool operand_file_open(struct operand_file *file, const char *path, struct error *err)
 {
-    *file = (struct operand_file){.source.file = strcmp(path, "-") == 0
-                                                     ? dup(STDIN_FILENO)
-                                                     : open(path, O_RDONLY | O_CLOEXEC)};
+    *file = (struct operand_file){.source.file = open_operand(path)};
     struct stat status;
     if (file->source.file < 0 || fstat(file->source.file, &status) != 0)
         return fail_errno(err, "open", path);

@@ -15,5 +15,10 @@ struct operand_file {
 MUST_USE bool operand_file_open(struct operand_file *file, const char *path, struct error *err);
 void operand_file_close(struct operand_file *file);
 
+/* Sets *path to an operand that is a regular file. For any other, such as a pipe, sets *copy to an
+ * unnamed file with its bytes, which the caller closes. */
+MUST_USE bool operand_seekable(const char *operand, const char **path, int *copy,
+                               struct error *err);
+
 /* Whether it looks like one JSON document, and not like a table or NDJSON. */
 bool operand_file_is_document(const struct operand_file *file);

@@ -24,6 +24,14 @@ const char *exchange_query(const struct exchange *exchange, const char *name)
     return NULL;
 }
 
+struct body *exchange_part(const struct exchange *exchange, const char *name)
+{
+    for (size_t i = 0; i < exchange->part_count; i++)
+        if (strcmp(exchange->parts[i].field->name, name) == 0)
+            return &exchange->parts[i].body;
+    return NULL;
+}
+
 bool exchange_has_type(const struct exchange *exchange, const char *media_type)
 {
     const char *type = exchange_header(exchange, "Content-Type");
@@ -49,22 +57,26 @@ char *exchange_decode(struct exchange *exchange, const char *text, size_t length
     return decoded;
 }
 
+bool body_spool(struct body *body, const char *spool_folder, struct error *err)
+{
+    if (body->file >= 0)
+        return true;
+    body->file = file_open_unnamed(spool_folder, err);
+    if (body->file < 0 || !file_write_all(body->file, body->memory.data, body->memory.size, err))
+        return false;
+    buffer_close(&body->memory);
+    return true;
+}
+
 bool body_append(struct body *body, const char *bytes, size_t size, const char *spool_folder,
                  struct error *err)
 {
     body->size += size;
-    if (body->size <= BODY_MEMORY_BYTES) {
+    if (body->file < 0 && body->size <= BODY_MEMORY_BYTES) {
         buffer_append(&body->memory, bytes, size);
         return buffer_check(&body->memory, err);
     }
-    if (body->file < 0) {
-        body->file = file_open_unnamed(spool_folder, err);
-        if (body->file < 0 ||
-            !file_write_all(body->file, body->memory.data, body->memory.size, err))
-            return false;
-        buffer_close(&body->memory);
-    }
-    return file_write_all(body->file, bytes, size, err);
+    return body_spool(body, spool_folder, err) && file_write_all(body->file, bytes, size, err);
 }
 
 const char *body_view(struct body *body, struct error *err)
@@ -107,5 +119,7 @@ void body_close(struct body *body)
 void exchange_close(struct exchange *exchange)
 {
     body_close(&exchange->body);
+    for (size_t i = 0; i < exchange->part_count; i++)
+        body_close(&exchange->parts[i].body);
     reply_clear(&exchange->reply);
 }

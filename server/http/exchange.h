@@ -23,6 +23,18 @@ struct body {
     void *mapping;
 };
 
+/* A part that a multipart form may have. A table of them has FORM_FIELDS, and ends with {0}. */
+struct form_field {
+    const char *name;
+    uint64_t max_bytes;
+};
+enum { FORM_FIELDS = 2 };
+
+struct part {
+    const struct form_field *field;
+    struct body body;
+};
+
 enum { REPLY_MAX_HEADERS = 20 };
 
 struct reply {
@@ -39,7 +51,9 @@ struct exchange {
     const char *path; /* as sent: split it, then use exchange_decode */
     const struct pair *headers, *query;
     size_t header_count, query_count;
-    struct body body;
+    struct body body;   /* empty in a form */
+    struct part *parts; /* of a form, in the order sent */
+    size_t part_count;
     struct reply reply;
     struct arena arena;
     int64_t started_us;
@@ -47,6 +61,7 @@ struct exchange {
     /* Once its code is set, by either side, the rest of the body is dropped. */
     struct error refusal;
     uint64_t max_body_bytes;
+    const struct form_field *form_fields; /* set by the application to have the body split */
     bool unhurried;        /* the deadline does not run while the application works on it */
     atomic_bool abandoned; /* no one will read the reply, so long work should stop */
     void *application;
@@ -55,6 +70,9 @@ struct exchange {
 /* NULL if absent. Header names match in any case; query values are decoded. */
 const char *exchange_header(const struct exchange *exchange, const char *name);
 const char *exchange_query(const struct exchange *exchange, const char *name);
+
+/* NULL if the form has no such part. */
+struct body *exchange_part(const struct exchange *exchange, const char *name);
 
 /* Whether the Content-Type is this media type, whatever its parameters. */
 bool exchange_has_type(const struct exchange *exchange, const char *media_type);
@@ -65,6 +83,8 @@ MUST_USE char *exchange_decode(struct exchange *exchange, const char *text, size
 
 MUST_USE bool body_append(struct body *body, const char *bytes, size_t size,
                           const char *spool_folder, struct error *err);
+/* Moves the body to its file, if it is still in memory. */
+MUST_USE bool body_spool(struct body *body, const char *spool_folder, struct error *err);
 /* The whole body as one range. Reading a spooled one this way counts towards resident memory, so
  * stream from body->file where that matters. */
 MUST_USE const char *body_view(struct body *body, struct error *err);

@@ -1,6 +1,7 @@
 #include "server/http/server.h"
 
 #include "server/http/connections.h"
+#include "server/http/form.h"
 #include "server/http/framing.h"
 #include "server/program/clock.h"
 #include "server/program/log.h"
@@ -42,7 +43,8 @@ struct call {
     bool deferred; /* the application has it */
     bool suspended, parked;
     bool timed_out, must_close;
-    uint64_t dropped_bytes;
+    struct form *form;
+    uint64_t received_bytes, dropped_bytes;
     struct call *next_woken;
 };
 
@@ -179,6 +181,7 @@ static struct call *open_call(struct server *server, struct MHD_Connection *hand
 static void close_call(struct call *call)
 {
     struct server *server = call->server;
+    form_close(call->form);
     server->application.release(server->application.context, &call->exchange);
     exchange_close(&call->exchange);
     struct arena arena = call->exchange.arena; /* which the call itself lies in */
@@ -267,6 +270,7 @@ static enum MHD_Result wait_for_application(struct call *call)
 
 static enum MHD_Result answer(struct call *call)
 {
+    form_close(call->form);
     if (call->state == WAITING || (call->state == READING && !advance(call)))
         return wait_for_application(call);
     if (call->state == REPLIED)
@@ -296,6 +300,8 @@ static enum MHD_Result on_head(struct call *call)
     const bool declared = length != LENGTH_CHUNKED;
     if (!exchange->refusal.code && declared && length > exchange->max_body_bytes)
         refuse_size(exchange);
+    if (!exchange->refusal.code && exchange->form_fields)
+        call->form = form_open(exchange, call->handle, call->server->settings.spool_folder);
     if (exchange->refusal.code && length)
         call->must_close |=
             (declared && length > MAX_DROPPED_BYTES) || exchange_header(exchange, "Expect");
@@ -305,11 +311,12 @@ static enum MHD_Result on_head(struct call *call)
 static enum MHD_Result on_body(struct call *call, const char *bytes, size_t size)
 {
     struct exchange *exchange = &call->exchange;
-    if (!exchange->refusal.code && size > exchange->max_body_bytes - exchange->body.size)
+    if (!exchange->refusal.code && (call->received_bytes += size) > exchange->max_body_bytes)
         refuse_size(exchange);
     if (!exchange->refusal.code &&
-        body_append(&exchange->body, bytes, size, call->server->settings.spool_folder,
-                    &exchange->refusal)) {
+        (call->form ? form_add(call->form, bytes, size)
+                    : body_append(&exchange->body, bytes, size, call->server->settings.spool_folder,
+                                  &exchange->refusal))) {
         if (call->connection->deadline_us != NO_DEADLINE)
             call->connection->deadline_us += (int64_t)size * SLOWEST_US_PER_BYTE;
         return MHD_YES;

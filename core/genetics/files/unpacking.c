@@ -164,6 +164,20 @@ static _Noreturn void run_child(int file, int output, bool is_zip)
     _exit((int)(is_zip ? unpack_zip() : unpack_stream()));
 }
 
+bool file_holds_variants(int file)
+{
+    const int copy = lseek(file, 0, SEEK_SET) == 0 ? fcntl(file, F_DUPFD_CLOEXEC, 0) : -1;
+    hFILE *input = copy < 0 ? NULL : hdopen(copy, "r");
+    htsFormat format;
+    const bool holds = input && hts_detect_format(input, &format) == 0 &&
+                       (format.format == vcf || format.format == bcf);
+    if (input)
+        hclose_abruptly(input);
+    else if (copy >= 0)
+        close(copy);
+    return holds;
+}
+
 bool unpacking_start(struct unpacking *unpacking, int file, int *text, struct error *err)
 {
     char start[4] = {0};

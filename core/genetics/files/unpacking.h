@@ -14,6 +14,9 @@ struct unpacking {
     int pipe;
 };
 
+/* Whether the file starts as a VCF or a BCF does, gzipped or not. */
+bool file_holds_variants(int file);
+
 /* Sets *text to the pipe, or to `file` if that needs no unpacking. Both stay open. */
 MUST_USE bool unpacking_start(struct unpacking *unpacking, int file, int *text, struct error *err);
 

@@ -1,0 +1,18 @@
+/* The samples of a genotype file as a source of patients, each joined to its row of covariates. */
+#pragma once
+
+#include "core/genetics/files/genotype_file.h"
+#include "core/lists/list_file.h"
+
+struct sample_files {
+    struct genotype_source genotypes;
+    struct genotype_options options;
+    size_t budget;                         /* of memory, for the calls and for the covariates */
+    const struct table_source *covariates; /* or NULL */
+    struct list_limits limits;
+};
+
+/* Reads both files, and sums every sample's weights. */
+MUST_USE struct list_source *samples_open(const struct sample_files *files, struct mapping *mapping,
+                                          struct error *err);
+void samples_close(struct list_source *source);
