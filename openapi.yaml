@@ -1463,8 +1463,11 @@ components:
           items: {type: string}
           description: The unknown inputs that could still change the band, most decisive first.
         estimates:
-          $ref: "#/components/schemas/Numbers"
-          description: What stood in for each unknown input.
+          type: object
+          additionalProperties: {type: [number, boolean, string]}
+          description: >-
+            When the status is `estimated`: the value that stood in for each unknown input, worked
+            out from other inputs. `outputs` and `band` rest on these; `bounds` and `ask` do not.
         band: {type: [string, "null"]}
         meaning:
           type: object

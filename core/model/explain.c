@@ -98,6 +98,16 @@ void bounds_write(struct writer *writer, const struct model *model, const struct
     write_array_end(writer);
 }
 
+static void write_input(struct writer *writer, const struct input *input, double value)
+{
+    if (input->type == INPUT_CATEGORY)
+        write_text(writer, input->name, input->values[(size_t)value]);
+    else if (input->type == INPUT_BOOLEAN)
+        write_bool(writer, input->name, value != 0);
+    else
+        write_number(writer, input->name, value);
+}
+
 static void write_estimates(struct writer *writer, const struct patient *patient,
                             const double *values)
 {
@@ -106,7 +116,7 @@ static void write_estimates(struct writer *writer, const struct patient *patient
         const struct input *input = &patient->model->inputs[i];
         if (patient->facts[i].state == FACT_UNKNOWN && input->estimate != NODE_NONE &&
             !isnan(values[input->node]))
-            write_number(writer, input->name, values[input->node]);
+            write_input(writer, input, values[input->node]);
     }
     write_object_end(writer);
 }
@@ -217,14 +227,8 @@ void inputs_write(struct writer *writer, const char *key, const struct patient *
         const struct fact *fact = &patient->facts[i];
         if (fact->state == FACT_UNKNOWN)
             write_null(writer, input->name);
-        else if (fact->state != FACT_GIVEN)
-            continue;
-        else if (input->type == INPUT_CATEGORY)
-            write_text(writer, input->name, input->values[(size_t)fact->span.low]);
-        else if (input->type == INPUT_BOOLEAN)
-            write_bool(writer, input->name, fact->span.low != 0);
-        else
-            write_number(writer, input->name, fact->span.low);
+        else if (fact->state == FACT_GIVEN)
+            write_input(writer, input, fact->span.low);
     }
     genotypes_write_input(writer, patient);
     /* The members of the stored object, without its braces. */

@@ -114,6 +114,40 @@ bool declare_inputs(struct loader *loader)
     return true;
 }
 
+/* The value whose score is highest; of equals, the one that is listed first. */
+static bool compile_likeliest(struct loader *loader, struct input *input,
+                              const struct place *scores)
+{
+    if (!json_is_object(scores->json) || place_count(scores) == 0)
+        return place_fail(scores, loader->err, "must give a score for some of the values");
+    struct builder *builder = loader->builder;
+    uint32_t highest = NODE_NONE, score;
+    for (struct place entry = {0}; place_next(scores, &entry);) {
+        double value;
+        if (!input_from_text(input, entry.key, strlen(entry.key), &value, loader->err))
+            return place_fail(&entry, loader->err, "%s", loader->err->detail);
+        if (!expression_compile(&loader->scope, &entry, OPERAND_NUMBER, &score, loader->err))
+            return false;
+        highest = entry.index ? highest : score;
+        const uint32_t own = build_constant(builder, value);
+        const uint32_t wins = build_binary(builder, OP_LESS, highest, score);
+        input->estimate = build_if(builder, wins, own, entry.index ? input->estimate : own);
+        highest = build_if(builder, wins, score, highest);
+    }
+    return builder_check(builder, loader->err);
+}
+
+/* An estimate is always a value that the input could have been given. */
+static bool compile_estimate(struct loader *loader, struct input *input,
+                             const struct place *estimate)
+{
+    if (input->type == INPUT_CATEGORY)
+        return compile_likeliest(loader, input, estimate);
+    return expression_compile(&loader->scope, estimate,
+                              input->type == INPUT_BOOLEAN ? OPERAND_TRUTH : OPERAND_NUMBER,
+                              &input->estimate, loader->err);
+}
+
 bool compile_inputs(struct loader *loader)
 {
     for (struct place declaration = {0}; place_next(&loader->inputs, &declaration);) {
@@ -125,8 +159,7 @@ bool compile_inputs(struct loader *loader)
             return false;
         input->node = value.node;
         const struct place estimate = place_member(&declaration, "estimate");
-        if (estimate.json && !expression_compile(&loader->scope, &estimate, OPERAND_NUMBER,
-                                                 &input->estimate, loader->err))
+        if (estimate.json && !compile_estimate(loader, input, &estimate))
             return false;
     }
     return true;

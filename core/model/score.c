@@ -78,6 +78,7 @@ static bool try_estimates(const struct patient *patient, double *facts, struct r
         if (patient->facts[i].state == FACT_UNKNOWN && isnan(result->values[input->node]) &&
             isfinite(estimate)) {
             facts[i] = fmin(fmax(estimate, input->min), input->max);
+            facts[i] = input->type == INPUT_INTEGER ? round(facts[i]) : facts[i];
             any = true;
         }
     }

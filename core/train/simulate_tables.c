@@ -47,9 +47,9 @@ static void add_followed_patient(const struct simulation *simulation, size_t num
                  stages[stage], marker, fmin(death, leaving) + 0.1, death <= leaving);
 }
 
-static bool save_table(const struct simulation *simulation, const char *header,
-                       void (*add)(const struct simulation *, size_t, struct buffer *),
-                       struct error *err)
+bool simulation_save_table(const struct simulation *simulation, const char *header,
+                           void (*add)(const struct simulation *, size_t, struct buffer *),
+                           struct error *err)
 {
     struct buffer out = {0};
     buffer_text(&out, header);
@@ -62,13 +62,13 @@ static bool save_table(const struct simulation *simulation, const char *header,
 
 bool simulate_logistic(const struct simulation *simulation, struct error *err)
 {
-    return save_table(simulation,
-                      "subject,age,sex,pack_years,lung_disease,height_cm,setting,cancer\n",
-                      add_screened_person, err);
+    return simulation_save_table(
+        simulation, "subject,age,sex,pack_years,lung_disease,height_cm,setting,cancer\n",
+        add_screened_person, err);
 }
 
 bool simulate_cox(const struct simulation *simulation, struct error *err)
 {
-    return save_table(simulation, "subject,age,sex,stage,marker,months,died\n",
-                      add_followed_patient, err);
+    return simulation_save_table(simulation, "subject,age,sex,stage,marker,months,died\n",
+                                 add_followed_patient, err);
 }

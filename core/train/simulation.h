@@ -13,6 +13,11 @@ struct simulation {
     const void *destination; /* for `save` */
 };
 
+/* Saves cohort.csv: the header, and what `add` appends for each person, counting from 1. */
+MUST_USE bool simulation_save_table(const struct simulation *simulation, const char *header,
+                                    void (*add)(const struct simulation *, size_t, struct buffer *),
+                                    struct error *err);
+
 typedef bool simulator(const struct simulation *simulation, struct error *err);
 
-simulator simulate_logistic, simulate_cox;
+simulator simulate_logistic, simulate_cox, simulate_nodules;

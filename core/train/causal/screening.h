@@ -1,0 +1,19 @@
+/* What makes a column unfit for a graph. Each `why_` gives the reason, or NULL if there is none. */
+#pragma once
+
+#include "core/train/causal/sample.h"
+#include "core/train/predictor.h"
+
+enum { SCREENING_LEAST_IN_CLASS = 5 };
+
+/* By its heading, or as text with too many values for a category. Cells are not yet typed. */
+const char *why_label(const struct frame *frame, size_t column, bool trust_heading);
+const char *why_serial_number(const struct predictor *predictor, size_t rows);
+const char *why_uninformative(const struct predictor *predictor, size_t rows);
+
+/* Makes missing the cells of each class with too few rows, and returns a bit for each of those. */
+uint64_t screening_blank_rare(const struct predictor *predictor, size_t rows);
+
+/* Sets fixed[v] for each variable whose variance `source` all but wholly explains. */
+MUST_USE bool screening_find_fixed(const struct sample *sample, size_t source, bool *fixed,
+                                   struct arena *arena, struct error *err);
