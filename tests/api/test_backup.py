@@ -1,8 +1,10 @@
 """Backups, restores, and starts that must be refused."""
 import json
 import shutil
+import stat
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -21,6 +23,13 @@ def restore(daemon, backup, folder, *flags, status=0):
 
 def names(folder):
     return sorted(path.name for path in folder.iterdir())
+
+
+def writers_of_database(daemon):
+    """A link in /proc has the write bit if its descriptor was opened for writing."""
+    links = Path(f"/proc/{daemon.process.pid}/fd").iterdir()
+    ours = [link for link in links if link.resolve() == daemon.data / "oncorisk.db"]
+    return sum(bool(link.lstat().st_mode & stat.S_IWUSR) for link in ours)
 
 
 @pytest.mark.threads
@@ -51,6 +60,7 @@ def test_activations_exports_erasures_and_a_backup_under_load(daemon, tmp_path):
                 export = api.get("/v1/audit/export").expect(200).body.decode()
                 oncorisk("audit", "verify", "--export", "-", stdin=export)
                 oncorisk("audit", "verify", "--data", daemon.data)
+            assert writers_of_database(daemon) == 1
             saved = api.entry_count()
             report = oncorisk("backup", "--data", daemon.data, tmp_path / "backup.db").stdout
         finally:

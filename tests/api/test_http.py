@@ -1,6 +1,4 @@
 """The connection itself: framing, limits, deadlines, TLS, CORS and the drain."""
-import http.client
-import json
 import signal
 import ssl
 import subprocess
@@ -8,35 +6,12 @@ import subprocess
 import pytest
 
 from tests.support.artefacts import NODULE
-from tests.support.client import Client, Reply
+from tests.support.client import Client
 from tests.support.faults import FaultyDaemon
 from tests.support.programs import Daemon, oncorisk, wait_until
+from tests.support.wire import BODY, SCORE, head, read_reply, send, send_score
 
-SCORE = "/v1/models/lccm/score"
-BODY = json.dumps({"inputs": NODULE}).encode()
 LIMIT = 1 << 20
-
-
-def head(daemon, *headers, target=SCORE):
-    lines = [f"POST {target} HTTP/1.1", "Host: x", f"Authorization: Bearer {daemon.key}", *headers]
-    return "\r\n".join([*lines, "", ""]).encode()
-
-
-def send(daemon, data):
-    connection = daemon.socket()
-    connection.sendall(data)
-    return connection
-
-
-def send_score(daemon):
-    return send(daemon, head(daemon, f"Content-Length: {len(BODY)}") + BODY)
-
-
-def read_reply(connection):
-    with connection:
-        response = http.client.HTTPResponse(connection)
-        response.begin()
-        return Reply(response)
 
 
 @pytest.mark.parametrize("chunked", [False, True])

@@ -46,17 +46,19 @@ def oncorisk(*arguments, status=0, stdin=None, env=None, program="oncorisk"):
 class Daemon:
     """Keeps its data and log in `folder`. Leaving a `with` block stops it and checks its state."""
 
-    def __init__(self, folder, *flags, env=None):
+    def __init__(self, folder, *flags, env=None, open_files=None):
         self.data, self.log_path = Path(folder) / "data", Path(folder) / "daemon.log"
         self.flags, self.env = [str(flag) for flag in flags], env or {}
+        self.limits = ["prlimit", f"--nofile={open_files}"] if open_files else []
         self.process = None
 
     def launch(self):
         self.log_path.parent.mkdir(parents=True, exist_ok=True)
         with open(self.log_path, "a") as log:
             self.log_start = log.tell()
+            flags = ["--data", self.data, "--listen", "127.0.0.1:0", *self.flags]
             self.process = subprocess.Popen(
-                [BUILD / "oncoriskd", "--data", self.data, "--listen", "127.0.0.1:0", *self.flags],
+                [*self.limits, BUILD / "oncoriskd", *flags],
                 stderr=log,
                 env={**os.environ, **self.env},
             )
@@ -91,6 +93,10 @@ class Daemon:
         """A number from /proc, such as VmRSS or VmHWM in kB."""
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(status.split(f"{name}:")[1].split()[0])
+
+    def is_sanitized(self):
+        """If so, its memory and time say nothing of the product's."""
+        return "san.so" in Path(f"/proc/{self.process.pid}/maps").read_text()
 
     def descriptors(self):
         """What each open descriptor leads to."""

@@ -12,6 +12,7 @@ struct controls {
     atomic_llong held_syncs;     /* likewise: those waiting now */
     atomic_llong hold_syncs;     /* while set, a sync waits */
     atomic_llong fail_syncs;     /* this many more fail */
+    atomic_llong spared_syncs;   /* after this many that succeed */
     atomic_llong disk_full;      /* while set, a write fails with ENOSPC */
     atomic_llong kill_at_write;  /* the process dies in place of the write with this count */
     atomic_llong clock_offset_s; /* added to the time of day */

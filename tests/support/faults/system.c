@@ -29,7 +29,7 @@ int fdatasync(int fildes)
     while (controls->hold_syncs)
         usleep(1000);
     controls->held_syncs--;
-    if (controls->fail_syncs > 0) {
+    if (controls->fail_syncs > 0 && controls->spared_syncs-- <= 0) {
         controls->fail_syncs--;
         errno = EIO;
         return -1;
