@@ -12,14 +12,11 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/eventfd.h>
-#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum {
-    MAX_CONNECTIONS = 16384,
-    RESERVED_DESCRIPTORS = 128,
     CONNECTION_MEMORY_BYTES = 8192, /* which the request's head must fit in */
     IDLE_TIMEOUT_MS = 75 * SECOND_MS,
     SWEEP_MS = 100,
@@ -32,6 +29,7 @@ enum {
 /* A client that is still sending sees a broken pipe in place of an early reply, so this much of a
  * refused body is read and dropped first. */
 #define MAX_DROPPED_BYTES MIB(16)
+#define LONG_REPLY_BYTES MIB(1) /* which even a client that reads needs time for */
 #define REQUEST_MEMORY_BYTES MIB(1024)
 
 struct call {
@@ -68,6 +66,7 @@ struct server {
 static void allow_time(struct server *server, struct connection *connection, int64_t timeout_ms)
 {
     connection->deadline_us = server->now_us + timeout_ms * 1000;
+    connection_note_activity(connection);
 }
 
 static struct connection *connection_of(struct MHD_Connection *handle)
@@ -173,6 +172,8 @@ static struct call *open_call(struct server *server, struct MHD_Connection *hand
     call->handle = handle;
     call->connection = connection;
     connection->call = call;
+    connection->is_served = true;
+    connections_move_last(&server->connections, connection);
     exchange->headers = copy_pairs(call, MHD_HEADER_KIND, &exchange->header_count);
     exchange->query = copy_pairs(call, MHD_GET_ARGUMENT_KIND, &exchange->query_count);
     return call;
@@ -221,6 +222,7 @@ static enum MHD_Result send_reply(struct call *call, struct reply *reply)
         whole ? MHD_queue_response(call->handle, reply->status, response) : MHD_NO;
     MHD_destroy_response(response);
     call->state = REPLIED;
+    call->connection->is_served = size > LONG_REPLY_BYTES;
     allow_time(call->server, call->connection, call->server->settings.request_timeout_ms);
     call->connection->deadline_us += (int64_t)size * SLOWEST_US_PER_BYTE;
     return queued;
@@ -302,6 +304,7 @@ static enum MHD_Result on_head(struct call *call)
         refuse_size(exchange);
     if (!exchange->refusal.code && exchange->form_fields)
         call->form = form_open(exchange, call->handle, call->server->settings.spool_folder);
+    call->connection->is_served = !exchange->refusal.code;
     if (exchange->refusal.code && length)
         call->must_close |=
             (declared && length > MAX_DROPPED_BYTES) || exchange_header(exchange, "Expect");
@@ -338,6 +341,7 @@ static enum MHD_Result on_request(void *context, struct MHD_Connection *handle, 
     if (*size == 0 || call->state != READING)
         return answer(call);
     call->server->progressed = true;
+    connection_note_activity(call->connection);
     const size_t taken = *size;
     *size = 0;
     return on_body(call, bytes, taken);
@@ -354,8 +358,8 @@ static void on_completed(void *context, struct MHD_Connection *handle, void **sl
     struct connection *connection = call->connection;
     connection->call = NULL;
     allow_time(server, connection, IDLE_TIMEOUT_MS);
-    connections_remove(&server->connections, connection);
-    connections_add(&server->connections, connection);
+    connection->is_served = false;
+    connections_move_last(&server->connections, connection);
     set_parked(call, false);
     call->connection = NULL;
     call->exchange.abandoned = true;
@@ -421,6 +425,8 @@ static bool sweep(struct server *server)
         /* The library does not watch a suspended connection. */
         if (call && call->suspended && call->exchange.unhurried && connection_is_closed(connection))
             call->exchange.abandoned = true;
+        if ((!call || call->state == READING) && connection_left_unnoticed(connection))
+            connection->deadline_us = server->now_us;
         if (connection->deadline_us > server->now_us && drained_ms < grace_ms)
             continue;
         if (call && call->state == WAITING) {
@@ -498,19 +504,6 @@ void server_claim_signals(void)
     signal(SIGXFSZ, SIG_IGN);
 }
 
-/* Each connection may need a second descriptor, for a spooled body or reply. */
-static size_t raise_connection_limit(void)
-{
-    struct rlimit files;
-    getrlimit(RLIMIT_NOFILE, &files);
-    files.rlim_cur = files.rlim_max;
-    setrlimit(RLIMIT_NOFILE, &files);
-    const size_t spare = files.rlim_cur > 2 * RESERVED_DESCRIPTORS
-                             ? files.rlim_cur - RESERVED_DESCRIPTORS
-                             : files.rlim_cur / 2;
-    return spare * 3 / 4 < MAX_CONNECTIONS ? spare * 3 / 4 : MAX_CONNECTIONS;
-}
-
 static bool start_daemon(struct server *server, struct error *err)
 {
     const struct server_settings *settings = &server->settings;
@@ -554,7 +547,7 @@ struct server *server_open(const struct server_settings *settings,
     const sigset_t signals = stop_signals();
     server->settings = *settings;
     server->application = *application;
-    server->connection_limit = raise_connection_limit();
+    server->connection_limit = connections_raise_limit();
     server->wake_signal = eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC);
     server->stop_signal = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
     pthread_mutex_init(&server->woken_lock, NULL);

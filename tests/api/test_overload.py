@@ -1,6 +1,7 @@
 """Too many clients, and clients that idle, drip, never read or vanish."""
 import contextlib
 import itertools
+import signal
 import socket
 import statistics
 import threading
@@ -79,6 +80,15 @@ def test_a_client_that_never_reads_meets_the_deadline(tmp_path):
     with Daemon(tmp_path, "--request-timeout", 0.3) as daemon, contextlib.ExitStack() as stack:
         crowd(stack, daemon, "unread", 3)
         wait_until(lambda: gauge(daemon, "connections") == 1)
+
+
+def test_an_upload_that_is_broken_off_frees_its_file_before_the_deadline(tmp_path):
+    with Daemon(tmp_path, "--request-timeout", 3600) as daemon:
+        daemon.process.send_signal(signal.SIGSTOP)
+        send(daemon, head(daemon, "Content-Length: 200000") + bytes(70000)).close()
+        daemon.process.send_signal(signal.SIGCONT)
+        daemon.api.get("/healthz")
+        wait_until(lambda: gauge(daemon, "connections") == 1 and not daemon.stray_descriptors())
 
 
 @pytest.mark.parametrize("kind", UNFINISHED)

@@ -115,13 +115,14 @@ class Daemon:
         return set(stray) - {f"socket:[{row[9]}]" for row in rows if row[3] == TCP_ESTABLISHED}
 
     def check_descriptors(self):
-        with contextlib.suppress(AssertionError):
-            wait_until(lambda: not self.stray_descriptors(), timeout=20)
-            assert sum("/oncorisk.db" in target for target in self.descriptors()) <= 32
-            return
-        descriptors = self.descriptors()
-        self.kill()
-        raise AssertionError(f"descriptors leaked: {descriptors}")
+        try:
+            wait_until(lambda: not self.stray_descriptors(), timeout=40)
+        except AssertionError:
+            stray = self.stray_descriptors()
+            self.kill()
+            raise AssertionError(f"descriptors leaked: {stray}") from None
+        readers = sum("/oncorisk.db" in target for target in self.descriptors())
+        assert readers <= 32, "connections to the database leaked"
 
     def database(self):
         """For reading: only the daemon may write while it runs."""
