@@ -115,6 +115,60 @@ paths:
         4XX: {$ref: "#/components/responses/Refused"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
+  /v1/models/{name}/batch/preview:
+    post:
+      operationId: previewBatch
+      tags: [scores]
+      summary: See how a list's columns would be read
+      description: >-
+        Takes the first 4 MiB of a list, or less, with the query parameters of a batch. It looks at
+        1,000 rows, scores none and stores nothing.
+      x-roles: [score, admin]
+      parameters:
+        - $ref: "#/components/parameters/Name"
+        - $ref: "#/components/parameters/Version"
+        - {name: column, in: query, schema: {type: array, items: {type: string}}}
+        - {name: value, in: query, schema: {type: array, items: {type: string}}}
+        - {name: set, in: query, schema: {type: array, items: {type: string}}}
+        - {name: missing, in: query, schema: {type: array, items: {type: string}}}
+        - {name: decimal, in: query, schema: {enum: [point, comma]}}
+      requestBody:
+        required: true
+        content:
+          text/csv:
+            schema: {type: string}
+            example: |
+              subject,years_quit,vessels
+              0042,3,9
+      responses:
+        "200":
+          description: The columns of a CSV file. NDJSON has none.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [format, columns]
+                properties:
+                  format: {enum: [csv, ndjson]}
+                  columns:
+                    type: array
+                    items:
+                      type: object
+                      required: [name, input, values, refused]
+                      properties:
+                        name: {type: string}
+                        input: {type: [string, "null"], description: What it would feed.}
+                        values:
+                          type: array
+                          items: {type: string}
+                          description: Its first 12 distinct values.
+                        refused:
+                          type: array
+                          items: {type: string}
+                          description: The first 12 that the input does not take.
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
   /v1/batches/{id}:
     get:
       operationId: getBatch
@@ -696,6 +750,29 @@ paths:
         4XX: {$ref: "#/components/responses/Refused"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
+  /v1/audit/verify:
+    post:
+      operationId: verifyAudit
+      tags: [audit]
+      summary: Check every entry against the chain
+      description: It is audited. Only a head that was kept elsewhere can show a cut tail.
+      x-roles: [audit]
+      responses:
+        "200":
+          description: What the check found.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [intact, entries, erased, fault]
+                properties:
+                  intact: {type: boolean}
+                  entries: {type: integer, description: How many were read.}
+                  erased: {type: integer}
+                  fault: {type: [string, "null"], description: Names the first bad entry.}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
   /v1/audit/export:
     get:
       operationId: exportAudit
@@ -1101,6 +1178,36 @@ paths:
             text/plain: {}
         4XX: {$ref: "#/components/responses/Refused"}
         "503": {$ref: "#/components/responses/Unavailable"}
+
+  /:
+    get:
+      operationId: console
+      tags: [operations]
+      summary: The web console
+      security: []
+      responses:
+        "200":
+          description: Its one page.
+          content:
+            text/html: {}
+        4XX: {$ref: "#/components/responses/Refused"}
+
+  /console/{file}:
+    get:
+      operationId: consoleFile
+      tags: [operations]
+      summary: A script, style sheet or icon of the console
+      security: []
+      parameters:
+        - {name: file, in: path, required: true, schema: {type: string}}
+      responses:
+        "200":
+          description: The file.
+          content:
+            text/javascript: {}
+            text/css: {}
+            image/svg+xml: {}
+        4XX: {$ref: "#/components/responses/Refused"}
 
   /openapi.yaml:
     get:

@@ -29,7 +29,8 @@ $(BUILD)/embed/catalogue_files.c: $(ARTEFACTS)
 $(BUILD)/embed/vocabulary_files.c: core/catalogue/vocabulary.json
 $(BUILD)/embed/migration_files.c: $(sort $(wildcard migrations/*.sql))
 $(BUILD)/embed/capability_files.c: server/api/fhir/capability.json
-$(BUILD)/embed/public_files.c: $(wildcard openapi.yaml server/console/*.*)
+$(BUILD)/embed/public_files.c: openapi.yaml \
+	$(sort $(wildcard $(addprefix server/console/*.,html css js svg)))
 
 LIBRARIES := $(BUILD)/libserver.a $(BUILD)/liboncorisk.a
 

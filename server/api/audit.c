@@ -2,6 +2,8 @@
 
 #include "server/program/files.h"
 #include "server/store/anchor.h"
+#include "server/store/schema.h"
+#include "server/store/verify.h"
 
 enum { DEFAULT_PAGE = 100, MAX_PAGE = 1000 };
 
@@ -122,4 +124,24 @@ bool audit_head_get(struct request *request, struct error *err)
     struct database *database = request_database(request, err);
     return database && anchor_write_current(reply_json(request, 200), database,
                                             &request->service->store->secret, err);
+}
+
+bool audit_verify_post(struct request *request, struct error *err)
+{
+    const char *path =
+        arena_print(request->arena, err, "%s/" DATABASE_FILE, request->service->store->folder);
+    if (!path)
+        return false;
+    struct chain chain = {0};
+    const bool intact = verify_file(path, &chain, err);
+    struct writer *writer = reply_json(request, 200);
+    write_object(writer, NULL);
+    write_bool(writer, "intact", intact);
+    write_integer(writer, "entries", chain.head.number);
+    write_integer(writer, "erased", chain.erased);
+    write_text(writer, "fault", intact ? NULL : err->detail);
+    write_object_end(writer);
+    chain_close(&chain);
+    return (intact || err->code == ERR_INVALID) &&
+           request_add_entry(request, intact ? "done" : "failed", err);
 }

@@ -3,5 +3,5 @@
 
 #include "server/api/request.h"
 
-/* Serves the file that the path's last part names. */
+/* Serves the file that the path's last part names, or else the console's page. */
 request_step public_file_get;

@@ -15,6 +15,7 @@
 #include "server/api/keys.h"
 #include "server/api/metrics.h"
 #include "server/api/models.h"
+#include "server/api/preview.h"
 #include "server/api/public.h"
 #include "server/api/replay.h"
 #include "server/api/scores.h"
@@ -40,6 +41,8 @@ const struct route routes[] = {
     {"POST", "/v1/models/{name}/batch", ROLE_SCORE, batch_post, LANE_SLOW, MIB(4096),
      "version column value set missing decimal build strand absent hard_calls", "batch",
      batch_repeat, .form = batch_form, .repeatable = "column value set missing"},
+    {"POST", "/v1/models/{name}/batch/preview", ROLE_SCORE | ROLE_ADMIN, preview_post, LANE_SLOW,
+     MIB(4), "version column value set missing decimal", .repeatable = "column value set missing"},
     {"GET", "/v1/batches/{id}", ROLE_SCORE | ROLE_AUDIT, batch_get, LANE_SLOW, .action = "read"},
 
     {"POST", "/v1/models/{name}/evaluate", ROLE_SCORE | ROLE_ADMIN, evaluate_post, LANE_SLOW,
@@ -71,6 +74,8 @@ const struct route routes[] = {
 
     {"GET", "/v1/audit", ROLE_AUDIT, audit_get, .query = "after before limit order"},
     {"GET", "/v1/audit/head", ROLE_AUDIT | ROLE_ADMIN, audit_head_get},
+    {"POST", "/v1/audit/verify", ROLE_AUDIT, audit_verify_post, LANE_SLOW, SMALL_JSON,
+     .action = "verify"},
     {"GET", "/v1/audit/export", ROLE_AUDIT, audit_export_get, LANE_SLOW, .query = "after action",
      .action = "export"},
     {"POST", "/v1/erasures", ROLE_ADMIN, erasure_post, LANE_SLOW, MIB(1), .action = "erase"},
@@ -115,6 +120,8 @@ const struct route routes[] = {
     {"GET", "/healthz", ROLES_PUBLIC, health_get, LANE_LOOP},
     {"GET", "/readyz", ROLES_PUBLIC, ready_get, LANE_LOOP},
     {"GET", "/metrics", ROLE_METRICS, metrics_get, LANE_LOOP},
+    {"GET", "/", ROLES_PUBLIC, public_file_get, LANE_LOOP},
+    {"GET", "/console/{file}", ROLES_PUBLIC, public_file_get, LANE_LOOP},
     {"GET", "/openapi.yaml", ROLES_PUBLIC, public_file_get, LANE_LOOP},
     {0},
 };
