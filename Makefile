@@ -1,6 +1,6 @@
 # make          builds build/oncoriskd and build/oncorisk
-# make run      installs what is missing, starts the daemon and prints a curl line
-# make test     unit tests, then API tests against the real daemon
+# make run      installs what is missing, starts the daemon and prints the console's address
+# make test     unit tests, then tests of the real daemon, through its API and in Chromium
 # make check    format, lint, and the tests again under ASan, UBSan and TSan
 # make bench    speed beside the peers; run it on an idle machine
 
@@ -27,7 +27,7 @@ run: all
 test:
 	@tools/install-packages.sh build test
 	@$(MAKE) -j$(JOBS) test-programs
-	@$(MAKE) unit-tests api-tests
+	@$(MAKE) unit-tests api-tests console-tests
 
 # ONLY=name runs one benchmark of tests/bench.
 bench: all

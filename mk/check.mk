@@ -13,11 +13,11 @@ check:
 	@$(MAKE) asan
 	@$(MAKE) tsan
 
-format:
+format: format-console
 	@clang-format -i $(C_FILES)
 	@$(PYTHON) -m black -q -l 100 tests
 
-lint: lint-format lint-scripts lint-c
+lint: lint-console lint-format lint-scripts lint-c
 
 lint-format:
 	@clang-format --dry-run --Werror $(C_FILES)
