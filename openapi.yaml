@@ -127,11 +127,11 @@ paths:
       parameters:
         - $ref: "#/components/parameters/Name"
         - $ref: "#/components/parameters/Version"
-        - {name: column, in: query, schema: {type: array, items: {type: string}}}
-        - {name: value, in: query, schema: {type: array, items: {type: string}}}
-        - {name: set, in: query, schema: {type: array, items: {type: string}}}
-        - {name: missing, in: query, schema: {type: array, items: {type: string}}}
-        - {name: decimal, in: query, schema: {enum: [point, comma]}}
+        - $ref: "#/components/parameters/Column"
+        - $ref: "#/components/parameters/Value"
+        - $ref: "#/components/parameters/Set"
+        - $ref: "#/components/parameters/Missing"
+        - $ref: "#/components/parameters/Decimal"
       requestBody:
         required: true
         content:
@@ -1199,7 +1199,7 @@ paths:
       summary: A script, style sheet or icon of the console
       security: []
       parameters:
-        - {name: file, in: path, required: true, schema: {type: string}}
+        - {name: file, in: path, required: true, schema: {type: string}, example: main.js}
       responses:
         "200":
           description: The file.

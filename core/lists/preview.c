@@ -69,11 +69,13 @@ static bool write_columns(struct writer *writer, struct table *table, struct map
         columns[i].feed = feed_of(mapping, table_name(table, i));
 
     struct row row;
-    struct error cut; /* the bytes may end anywhere, and scoring reports what is truly broken */
+    struct error cut = {0}; /* the bytes may end anywhere; scoring reports a broken file */
     for (int count = 0; count < MAX_ROWS && table_next_any(table, &row, &cut) && row.cells; count++)
         for (size_t i = 0; !row.fault && i < width; i++)
             if (!note_cell(mapping, &columns[i], row.cells[i], err))
                 return false;
+    if (cut.code == ERR_NO_MEMORY)
+        return fail_memory(err);
 
     for (size_t i = 0; i < width; i++) {
         write_object(writer, NULL);
