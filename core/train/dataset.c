@@ -68,7 +68,7 @@ static bool drop_incomplete(struct training *training, struct dataset *data, str
     find_gaps(&gaps, data->response.times, data->rows, "the time");
     for (size_t i = 0; i < data->predictor_count; i++)
         find_gaps(&gaps, data->predictors[i].values, data->rows, data->predictors[i].name);
-    data->rows_read = data->rows;
+    data->rows_read = data->rows_read ? data->rows_read : data->rows;
     if (gaps.rows == 0)
         return true;
     if (gaps.rows == data->rows)

@@ -23,6 +23,7 @@ struct dataset {
     struct response response; /* logistic, or Cox with times in years */
     const uint8_t *events;    /* response.values again, as the metrics take them */
     size_t event_count;
+    const double *offset; /* a known part of each complete row's linear predictor, or NULL */
     struct predictor *predictors;
     size_t predictor_count;
 

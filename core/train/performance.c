@@ -17,28 +17,30 @@ struct study {
     atomic_size_t done;
 };
 
-static bool measure(const double *scores, const double *times, const uint8_t *events, size_t count,
-                    struct estimate *estimate, struct error *err)
+static bool measure(const struct scored_rows *rows, struct estimate *estimate, struct error *err)
 {
     struct arena arena = {.budget = ARENA_UNLIMITED};
     struct roc roc;
-    const bool ok = times ? harrell_c(scores, times, events, count, estimate, &arena, err)
-                          : roc_make(scores, events, count, &roc, &arena, err);
-    if (ok && !times)
+    const bool ok =
+        rows->times
+            ? harrell_c(rows->scores, rows->times, rows->events, rows->count, estimate, &arena, err)
+            : roc_make(rows->scores, rows->events, rows->count, &roc, &arena, err);
+    if (ok && !rows->times)
         *estimate = roc_auc(&roc);
     arena_close(&arena);
     return ok;
 }
 
-static bool measure_all(const struct dataset *data, const double *scores, struct estimate *estimate,
-                        struct error *err)
+bool performance_measure(const struct dataset *data, const double *scores,
+                         struct estimate *estimate, struct error *err)
 {
-    return measure(scores, data->response.times, data->events, data->rows, estimate, err);
+    return measure(&(struct scored_rows){scores, data->response.times, data->events, data->rows},
+                   estimate, err);
 }
 
-static bool measure_training_rows(const struct dataset *data, const double *scores,
-                                  const struct resample *sample, struct estimate *estimate,
-                                  struct error *err)
+bool performance_training_rows(const struct dataset *data, const double *scores,
+                               const struct resample *sample, struct scored_rows *rows,
+                               struct error *err)
 {
     const size_t count = sample->train_count;
     double *drawn, *times = NULL;
@@ -53,7 +55,8 @@ static bool measure_training_rows(const struct dataset *data, const double *scor
         if (times)
             times[i] = data->response.times[sample->train[i]];
     }
-    return measure(drawn, times, events, count, estimate, err);
+    *rows = (struct scored_rows){drawn, times, events, count};
+    return true;
 }
 
 static double *learn_from(const struct study *study, struct resample *sample, struct error *err)
@@ -84,8 +87,10 @@ static bool run_replicate(void *context, struct resample *sample, struct error *
     for (size_t model = 0; scores && model < study->models; model++) {
         const double *own = scores + model * study->data->rows;
         struct estimate on_sample, on_all;
-        if (!measure_training_rows(study->data, own, sample, &on_sample, err) ||
-            !measure_all(study->data, own, &on_all, err))
+        struct scored_rows drawn;
+        if (!performance_training_rows(study->data, own, sample, &drawn, err) ||
+            !measure(&drawn, &on_sample, err) ||
+            !performance_measure(study->data, own, &on_all, err))
             return false;
         study->optimism[sample->index * study->models + model] = on_sample.value - on_all.value;
     }
@@ -113,7 +118,7 @@ static bool cross_validate(struct study *study, struct arena *arena, struct erro
     if (!resample(study, RESAMPLE_FOLDS, 1, run_fold, err))
         return false;
     for (struct performance *model = study->performance; model < end; model++)
-        if (!measure_all(study->data, model->held_out, &model->cross_validated, err))
+        if (!performance_measure(study->data, model->held_out, &model->cross_validated, err))
             return false;
     return true;
 }
@@ -142,7 +147,7 @@ bool performance_estimate(const struct training *training, const struct dataset 
         model->cross_validated = estimate_point(NAN);
         model->corrected = NAN;
         model->held_out = NULL;
-        if (!measure_all(data, model->fitted, &model->apparent, err))
+        if (!performance_measure(data, model->fitted, &model->apparent, err))
             return false;
     }
     return (!training->folds || cross_validate(&study, arena, err)) &&

@@ -24,6 +24,21 @@ MUST_USE bool performance_estimate(const struct training *training, const struct
                                    struct performance *performance, struct arena *arena,
                                    struct error *err);
 
+/* The AUC or C of one score for each row. */
+MUST_USE bool performance_measure(const struct dataset *data, const double *scores,
+                                  struct estimate *estimate, struct error *err);
+
+struct scored_rows {
+    const double *scores, *times; /* the times may be NULL */
+    const uint8_t *events;
+    size_t count;
+};
+
+/* Copies a sample's training rows into its scratch arena. */
+MUST_USE bool performance_training_rows(const struct dataset *data, const double *scores,
+                                        const struct resample *sample, struct scored_rows *rows,
+                                        struct error *err);
+
 /* The members `metric`, `apparent` and, where known, `cross_validated` and `bootstrap_corrected`.
  */
 void performance_write(struct writer *writer, const struct dataset *data,

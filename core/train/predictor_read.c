@@ -114,7 +114,7 @@ static int compare_levels(const void *left, const void *right)
 static bool name_numbers(struct cells *cells, struct arena *arena, struct error *err)
 {
     struct levels *levels = &cells->levels;
-    double seen[PREDICTOR_MAX_LEVELS + 1];
+    double seen[PREDICTOR_MAX_LEVELS + 1] = {0};
     if (!ARENA_NEW(arena, levels->names, COUNT_OF(seen) + 1, err))
         return false;
     for (size_t i = 0; i < cells->rows && levels->count < COUNT_OF(seen); i++) {

@@ -82,7 +82,8 @@ bool regression_learn(const struct dataset *data, const bool *kept, const double
                                   data->response,
                                   sample->train,
                                   sample->train_count,
-                                  .start = start,
+                                  data->offset,
+                                  start,
                                   .lenient = true,
                                   .skip_covariance = true};
     for (size_t j = 0; j < data->design.columns; j++) {
@@ -95,6 +96,8 @@ bool regression_learn(const struct dataset *data, const bool *kept, const double
     if (!fit_model(&problem, sample->scratch, &fit, err))
         return false;
     fit_predict(&fit, 0, &problem.design, NULL, data->rows, scores);
+    for (size_t i = 0; data->offset && i < data->rows; i++)
+        scores[i] += data->offset[i];
     /* A Cox predictor has no intercept to keep the samples' scores on one scale. */
     double centre = 0;
     for (size_t i = 0; fit.family == FIT_COX && i < sample->train_count; i++)

@@ -18,6 +18,7 @@ static const struct row {
     {"evaluate", command_evaluate, "Validate a score or a model on a cohort's outcomes"},
     {"train logistic", command_train_logistic, "Train a logistic model on a table"},
     {"train cox", command_train_cox, "Train a survival model on a table"},
+    {"train refit", command_train_refit, "Estimate a model's weights or cuts again"},
     {"train causal", command_train_causal, "Learn a causal graph, and a model on it"},
     {"simulate", command_simulate, "Write a synthetic cohort to try a trainer on"},
     {"models list", command_models_list, "List a daemon's models"},

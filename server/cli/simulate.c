@@ -22,6 +22,7 @@ static const struct cohort_row {
      "age,sex,pack_years,lung_disease,height_cm,setting --select 0.05"},
     {"cox", simulate_cox, 800, 10000000,
      "cox cohort.csv --outcome died --time months --predictors age,sex,stage,marker"},
+    {"refit", simulate_nodules, 600, 10000000, "refit lccm cohort.csv --outcome cancer"},
     {"causal", simulate_nodules, 500, 1000000,
      "causal cohort.csv --outcome cancer --report report.html"},
 };

@@ -124,6 +124,15 @@ static struct training_file *add_file(struct trainer *trainer, const char *role,
     return file;
 }
 
+bool trainer_hash_bytes(struct trainer *trainer, const char *role, const char *path,
+                        const struct buffer *bytes, struct error *err)
+{
+    struct training_file *file = add_file(trainer, role, path, err);
+    if (file)
+        crypto_hash_sha256(file->sha256, (const unsigned char *)bytes->data, bytes->size);
+    return file;
+}
+
 bool trainer_hash_file(struct trainer *trainer, const char *role, const char *path,
                        struct error *err)
 {

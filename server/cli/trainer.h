@@ -3,8 +3,8 @@
  *     struct trainer trainer;
  *     trainer_open(&trainer, "local-logistic");
  *     options_parse, with trainer.options among the usage's tables
- *     ok = trainer_start(&trainer, err) && ...train into trainer.artefact... &&
- * trainer_finish(...); trainer_close(&trainer); */
+ *     ok = trainer_start(...) && (train into trainer.artefact) && trainer_finish(...);
+ *     trainer_close(&trainer); */
 #pragma once
 
 #include "core/table/frame.h"
@@ -29,6 +29,9 @@ MUST_USE bool trainer_start(struct trainer *trainer, struct error *err);
 /* Records a file's SHA-256 for the artefact. A role that is used again gets a number. */
 MUST_USE bool trainer_hash_file(struct trainer *trainer, const char *role, const char *path,
                                 struct error *err);
+/* The same for a file that has been read. */
+MUST_USE bool trainer_hash_bytes(struct trainer *trainer, const char *role, const char *path,
+                                 const struct buffer *bytes, struct error *err);
 /* Reads a table, or standard input for "-", and records its hash. The caller closes the frame. */
 MUST_USE struct frame *trainer_read_frame(struct trainer *trainer, const char *role,
                                           const char *path, const struct table_options *options,

@@ -1,6 +1,9 @@
 #include "server/cli/trainer_outcome.h"
 
+#include "core/lists/mapping.h"
 #include "server/program/files.h"
+
+#include <math.h>
 
 enum { MAX_BOOTSTRAPS = 100000 };
 
@@ -38,6 +41,9 @@ void outcome_options_open(struct outcome_options *options, unsigned sets)
         {0,
          {"missing", OPTION_TEXT, &options->missing, "A,B,...",
           "More values that mean missing, such as 999"}},
+        {0,
+         {"decimal", OPTION_TEXT, &options->decimal, "point|comma",
+          "The decimal mark, if the file leaves it in doubt"}},
         {0, {"cuts", OPTION_TEXT, &options->cuts, "A,B,...", "Where the bands part"}},
         {0,
          {"bands", OPTION_TEXT, &options->band_names, "A,B,...",
@@ -61,13 +67,19 @@ static bool read_bands(struct outcome_options *options, struct trainer *trainer,
     if (!trainer_rising(trainer, "--cuts", options->cuts, bands->cuts, COUNT_OF(bands->cuts), &cuts,
                         err))
         return false;
-    const char *usual = cuts == 1 ? "low,high" : cuts == 2 ? "low,mid,high" : NULL;
+    const char *usual = options->finds_cuts ? NULL
+                        : cuts == 1         ? "low,high"
+                        : cuts == 2         ? "low,mid,high"
+                                            : NULL;
     const char **names =
         trainer_split(trainer, options->band_names ? options->band_names : usual, &named, err);
     if (!names)
         return false;
-    bands->count = cuts ? cuts + 1 : 0;
-    if (named != bands->count)
+    if (named == 1 || named > ARTEFACT_MAX_BANDS)
+        return fail(err, ERR_INVALID, "", "--bands must name from 2 to %d bands",
+                    ARTEFACT_MAX_BANDS);
+    bands->count = cuts ? cuts + 1 : options->finds_cuts ? named : 0;
+    if (named != bands->count && (named || !options->finds_cuts))
         return fail(err, ERR_INVALID, "", "--bands must name one more band than --cuts has cuts");
     memcpy(bands->names, names, named * sizeof *names);
     return true;
@@ -95,7 +107,9 @@ bool outcome_options_read(struct outcome_options *options, struct trainer *train
         return fail(err, ERR_INVALID, "", "--bootstrap must be at most %d", MAX_BOOTSTRAPS);
     trainer->training.bootstraps = (size_t)options->bootstraps;
     options->table.missing = trainer_split(trainer, options->missing, NULL, err);
-    return options->table.missing && read_bands(options, trainer, err) &&
+    return options->table.missing &&
+           mapping_decimal(options->decimal, &options->table.decimal, err) &&
+           read_bands(options, trainer, err) &&
            trainer_rising(trainer, "--years", options->years, plan->years, COUNT_OF(plan->years),
                           &plan->year_count, err) &&
            check_plan(plan, err);
@@ -104,7 +118,8 @@ bool outcome_options_read(struct outcome_options *options, struct trainer *train
 static void add_cell(struct buffer *text, double value)
 {
     buffer_byte(text, ',');
-    buffer_number(text, value);
+    if (!isnan(value))
+        buffer_number(text, value);
 }
 
 bool predictions_save(const struct outcome_options *options, const struct dataset *data,

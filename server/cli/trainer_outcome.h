@@ -15,12 +15,13 @@ struct outcome_options {
     struct band_plan bands;
     struct table_options table;
     const char *predictions;
-    const char *missing, *years, *cuts, *band_names;
+    const char *missing, *decimal, *years, *cuts, *band_names;
+    bool finds_cuts; /* set by a trainer that does: `bands` may then lack its cuts or its names */
     int64_t bootstraps;
 };
 
-/* Fills options[] with --outcome, --case, --missing, --cuts, --bands, --bootstrap, --predictions,
- * and with those of each set that is named in `sets`. */
+/* Fills options[] with --outcome, --case, --missing, --decimal, --cuts, --bands, --bootstrap,
+ * --predictions, and with those of each set that is named in `sets`. */
 void outcome_options_open(struct outcome_options *options, unsigned sets);
 /* After options_parse and trainer_start. */
 MUST_USE bool outcome_options_read(struct outcome_options *options, struct trainer *trainer,

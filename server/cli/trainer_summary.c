@@ -1,19 +1,15 @@
 #include "server/cli/trainer_summary.h"
 
 #include "core/base/document.h"
+#include "core/base/member.h"
 #include "core/base/place.h"
 
 #include <stdio.h>
 
-static double number_at(const json_t *object, const char *key)
-{
-    return json_number_value(json_object_get(object, key));
-}
-
 static void print_estimate(const json_t *estimate)
 {
     const json_t *interval = json_object_get(estimate, "ci");
-    fprintf(stderr, "%#.4g", number_at(estimate, "value"));
+    fprintf(stderr, "%#.4g", member_number(estimate, "value"));
     if (interval)
         fprintf(stderr, " (%#.4g to %#.4g)", json_number_value(json_array_get(interval, 0)),
                 json_number_value(json_array_get(interval, 1)));
@@ -38,8 +34,8 @@ static void print_coefficients(const struct place *coefficients)
             fprintf(stderr, "%-*s %11s %10s %9s  %s ratio (95%% CI)\n", (int)width, "Term",
                     "Weight", "SE", "P", odds ? "Odds" : "Hazard");
         print_padded(term.key, width);
-        fprintf(stderr, " %11.4g %10.3g %9.2g  ", number_at(term.json, "weight"),
-                number_at(term.json, "se"), number_at(ratio, "p"));
+        fprintf(stderr, " %11.4g %10.3g %9.2g  ", member_number(term.json, "weight"),
+                member_number(term.json, "se"), member_number(ratio, "p"));
         print_estimate(ratio);
         fputc('\n', stderr);
     }
@@ -47,8 +43,8 @@ static void print_coefficients(const struct place *coefficients)
 
 static void print_performance(const json_t *performance)
 {
-    static const char *const keys[] = {"cross_validated", "apparent"};
-    static const char *const words[] = {"Cross-validated", "Apparent"};
+    static const char *const keys[] = {"cross_validated", "apparent", "source"};
+    static const char *const words[] = {"Cross-validated", "Apparent", "The original score's"};
     const char *metric = json_string_value(json_object_get(performance, "metric"));
     metric = metric && strcmp(metric, "harrell_c") == 0 ? "C" : "AUC";
     for (size_t i = 0; i < COUNT_OF(keys); i++) {
@@ -60,7 +56,7 @@ static void print_performance(const json_t *performance)
     }
     if (json_object_get(performance, "bootstrap_corrected"))
         fprintf(stderr, "Bootstrap-corrected %s %#.4g\n", metric,
-                number_at(performance, "bootstrap_corrected"));
+                member_number(performance, "bootstrap_corrected"));
 }
 
 void print_training_summary(const struct buffer *artefact)
@@ -70,8 +66,14 @@ void print_training_summary(const struct buffer *artefact)
     const json_t *report = json_object_get(json_object_get(document, "about"), "training");
     if (json_object_get(report, "events"))
         fprintf(stderr, "Trained on %.0f people, %.0f with the outcome.\n",
-                number_at(report, "rows"), number_at(report, "events"));
+                member_number(report, "rows"), member_number(report, "events"));
     print_coefficients(&(struct place){json_object_get(report, "coefficients")});
+    const struct place calibration = {json_object_get(report, "calibration")};
+    for (struct place part = {0}; place_next(&calibration, &part);) {
+        fprintf(stderr, "Calibration %s ", part.key);
+        print_estimate(part.json);
+        fputc('\n', stderr);
+    }
     print_performance(json_object_get(report, "performance"));
     json_decref(document);
 }
