@@ -6,7 +6,7 @@
 
 #include "server/store/changes.h"
 
-enum { CHUNK_ROWS = 2048, RECALL_BYTES = 64 << 10 };
+enum { CHUNK_ROWS = 8192, RECALL_BYTES = 64 << 10 };
 
 static bool check_awaited(const struct batch *batch, struct error *err)
 {

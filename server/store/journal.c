@@ -13,8 +13,11 @@ enum {
     FLUSH_COMMITS = 24, /* enough to be worth a sync while the event loop is still mid-turn */
     /* Checkpoints set the slowest replies: about 3 ms at 100 pages, 7 ms at 1,000. */
     CHECKPOINT_PAGES = 200,
+    BULK_CHECKPOINT_PAGES = 2000,
     SLICE_ENTRIES = 128, /* take about as long to append as a sync does */
-    BUSY_US = 1000000,
+    RECENT_US = 50000,
+    /* Once a single score has met a batch, more are expected for this long. */
+    GIVE_WAY_US = 5000000,
 };
 
 struct journal {
@@ -22,7 +25,9 @@ struct journal {
     struct retries *retries;
     struct head head;
     struct journal_figures figures;
-    atomic_int_least64_t busy_until_us; /* a while after the event loop's last commit */
+    atomic_int_least64_t rows_us;        /* when a batch last began or ended a commit */
+    atomic_int_least64_t slice_until_us; /* set by the event loop's commits */
+    bool in_bulk;                        /* the last commit was a batch's, unsliced */
 
     pthread_t thread;
     pthread_mutex_t lock;
@@ -84,6 +89,15 @@ static bool apply(struct journal *journal, struct commit *commit, struct head *h
     return true;
 }
 
+static void note_traffic(struct journal *journal, const struct commit *commit, int64_t now_us)
+{
+    journal->in_bulk = commit->waiter && commit->entry_count > SLICE_ENTRIES;
+    const int64_t until_us =
+        now_us + (now_us - journal->rows_us < RECENT_US ? GIVE_WAY_US : RECENT_US);
+    if (!commit->waiter && until_us > journal->slice_until_us)
+        journal->slice_until_us = until_us;
+}
+
 /* Writes the commits from `first` up to `end` as one transaction, and answers them. */
 static void write_group(struct journal *journal, struct commit *first, const struct commit *end)
 {
@@ -106,8 +120,7 @@ static void write_group(struct journal *journal, struct commit *first, const str
     }
     for (struct commit *commit = first, *next; commit != end; commit = next) {
         next = commit->next;
-        if (!commit->waiter)
-            journal->busy_until_us = now_us + BUSY_US;
+        note_traffic(journal, commit, now_us);
         commit->succeeded = written && !commit->refused;
         if (!written)
             commit->err = err;
@@ -128,7 +141,8 @@ static void maintain(struct journal *journal)
     if (!retries_maintain(journal->retries, journal->head.number, clock_now_ms(), &err))
         note_health(journal, &err);
     journal->figures.wal_pages = database_wal_pages(database);
-    if (database_new_wal_pages(database) >= CHECKPOINT_PAGES && !database_sync_failed(database) &&
+    const int pages = journal->in_bulk ? BULK_CHECKPOINT_PAGES : CHECKPOINT_PAGES;
+    if (database_new_wal_pages(database) >= pages && !database_sync_failed(database) &&
         !database_checkpoint(database, &err))
         note_health(journal, &err);
 }
@@ -275,11 +289,12 @@ bool journal_commit_rows(struct journal *journal, struct entry *entries, size_t 
                          struct error *err)
 {
     for (size_t slice; count; entries += slice, count -= slice) {
-        const bool is_busy = clock_elapsed_us() < journal->busy_until_us;
-        slice = is_busy && count > SLICE_ENTRIES ? SLICE_ENTRIES : count;
+        const bool gives_way = (journal->rows_us = clock_elapsed_us()) < journal->slice_until_us;
+        slice = gives_way && count > SLICE_ENTRIES ? SLICE_ENTRIES : count;
         if (!journal_commit(journal, &(struct commit){entries, slice}, err))
             return false;
     }
+    journal->rows_us = clock_elapsed_us();
     return true;
 }
 
