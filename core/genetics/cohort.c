@@ -3,7 +3,6 @@
 #include "core/base/buffer.h"
 #include "core/genetics/files/genotype_file.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -13,14 +12,6 @@ struct open_cohort {
     struct buffer variants;
     struct arena arena;
 };
-
-static const char *keep_allele(struct arena *arena, struct slice allele, struct error *err)
-{
-    char *kept = arena_copy(arena, allele.text, allele.length, err);
-    for (size_t i = 0; kept && i < allele.length; i++)
-        kept[i] = (char)toupper((unsigned char)kept[i]);
-    return kept;
-}
 
 /* `other` is past the last allele where the site has only one. */
 static bool add_variant(struct open_cohort *open, const struct site *site, size_t effect,
@@ -32,9 +23,9 @@ static bool add_variant(struct open_cohort *open, const struct site *site, size_
     struct cohort_variant added = {{.chromosome = site->chromosome, .frequency = NAN},
                                    site->position};
     struct variant *variant = &added.variant;
-    if (!(variant->effect = keep_allele(&open->arena, alleles->items[effect], err)) ||
+    if (!(variant->effect = allele_copy(alleles->items[effect], &open->arena, err)) ||
         (other < alleles->count &&
-         !(variant->other = keep_allele(&open->arena, alleles->items[other], err))) ||
+         !(variant->other = allele_copy(alleles->items[other], &open->arena, err))) ||
         (id_is_valid(id) && !(variant->id = arena_copy(&open->arena, id.text, id.length, err))))
         return false;
     if (!allele_is_valid(slice_of(variant->effect)) ||

@@ -1,5 +1,6 @@
 #include "core/genetics/variant.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <strings.h>
 
@@ -80,6 +81,14 @@ bool allele_is_valid(struct slice allele)
         bases++;
     return (bases && bases == allele.length) || slice_is(allele, "-") || slice_is(allele, "I") ||
            slice_is(allele, "D");
+}
+
+char *allele_copy(struct slice allele, struct arena *arena, struct error *err)
+{
+    char *copy = arena_copy(arena, allele.text, allele.length, err);
+    for (size_t i = 0; copy && i < allele.length; i++)
+        copy[i] = (char)toupper((unsigned char)copy[i]);
+    return copy;
 }
 
 bool id_is_valid(struct slice id)

@@ -1,7 +1,7 @@
 /* A variant as an artefact or a cohort describes it: where it is, and which allele is counted. */
 #pragma once
 
-#include "core/base/error.h"
+#include "core/base/arena.h"
 
 #include <stdint.h>
 #include <string.h>
@@ -72,6 +72,9 @@ struct variant {
 /* Whether an artefact may hold these. */
 bool allele_is_valid(struct slice allele);
 bool id_is_valid(struct slice id);
+
+/* In capitals. */
+MUST_USE char *allele_copy(struct slice allele, struct arena *arena, struct error *err);
 
 /* The number of an id such as rs123, or 0. */
 uint32_t rs_number(struct slice id);

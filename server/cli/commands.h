@@ -8,6 +8,7 @@ typedef bool command(int argc, char **argv, struct error *err);
 
 command command_score;
 command command_check;
+command command_import_pgs;
 command command_evaluate;
 command command_train_logistic, command_train_cox, command_train_refit, command_train_causal;
 command command_simulate;

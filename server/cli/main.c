@@ -21,6 +21,7 @@ static const struct row {
     {"train refit", command_train_refit, "Estimate a model's weights or cuts again"},
     {"train causal", command_train_causal, "Learn a causal graph, and a model on it"},
     {"simulate", command_simulate, "Write a synthetic cohort to try a trainer on"},
+    {"import pgs", command_import_pgs, "Turn a PGS Catalog scoring file into an artefact"},
     {"models list", command_models_list, "List a daemon's models"},
     {"models show", command_models_show, "Print a model's card and versions"},
     {"models pull", command_models_pull, "Download a version's artefact"},

@@ -42,17 +42,24 @@ def random_variants(count, seed, weights=1):
     return rows
 
 
+def rows_by_name(artefact):
+    names = artefact["genetics"]["columns"] + artefact["genetics"]["weights"]
+    return [dict(zip(names, row)) for row in artefact["variants"]]
+
+
 def genotypes_of(artefact, copies):
-    rows = zip(artefact["variants"], copies)
-    return {row[0]: row[3] * count + row[4] * (2 - count) for row, count in rows}
+    """A count of None is left out."""
+    pairs = zip(rows_by_name(artefact), copies)
+    return {
+        row["id"]: row["effect"] * n + row["other"] * (2 - n) for row, n in pairs if n is not None
+    }
 
 
 def pathway_steps(artefact, inputs, copies):
     """The paper's steps one by one. Returns the outputs, and each pathway's part of each logit."""
-    weights = {name: len(COLUMNS) + i for i, name in enumerate(SETS)}
+    variants = rows_by_name(artefact)
     genes = [
-        sum(copies[v] * artefact["variants"][v][weights[of]] for v in members)
-        for _, of, members in artefact["genes"]
+        sum(copies[v] * variants[v][of] for v in members) for _, of, members in artefact["genes"]
     ]
     fitted = artefact["genetics"]["components"]
     components = {of: [0] * len(rows) for of, rows in fitted.items()}
@@ -66,17 +73,17 @@ def pathway_steps(artefact, inputs, copies):
                 components[of][c] += projected
                 for k in range(3):
                     part[k] += projected * fitted[of][c][k]
-    clinical = [inputs["age"] - 60, inputs["sex"] == "female", inputs["pack_years"]]
+    clinical = [eval(term["value"], {}, inputs) for term in artefact["terms"]]
     odds = [
         math.exp(
             artefact["intercept"][k]
             + sum(x * term["weight"][k] for x, term in zip(clinical, artefact["terms"]))
-            + sum(x * row[k] for of in SETS for x, row in zip(components[of], fitted[of]))
+            + sum(x * row[k] for of in fitted for x, row in zip(components[of], fitted[of]))
         )
         for k in range(3)
     ]
     chances = [each / (1 + sum(odds)) for each in odds]
-    outputs = {f"p_{name}": chance for name, chance in zip(CLASSES, chances)}
+    outputs = {f"p_{name}": chance for name, chance in zip(artefact["classes"], chances)}
     outputs["score"] = sum(a * p for a, p in zip(artefact["combination"], chances))
     return outputs, parts
 
