@@ -289,7 +289,9 @@ bool journal_commit_rows(struct journal *journal, struct entry *entries, size_t 
                          struct error *err)
 {
     for (size_t slice; count; entries += slice, count -= slice) {
-        const bool gives_way = (journal->rows_us = clock_elapsed_us()) < journal->slice_until_us;
+        const int64_t now_us = clock_elapsed_us();
+        const bool gives_way = now_us < journal->slice_until_us;
+        journal->rows_us = now_us;
         slice = gives_way && count > SLICE_ENTRIES ? SLICE_ENTRIES : count;
         if (!journal_commit(journal, &(struct commit){entries, slice}, err))
             return false;
