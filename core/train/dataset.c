@@ -80,7 +80,7 @@ static bool drop_incomplete(struct training *training, struct dataset *data, str
         if (!CLOSE_GAPS(data->predictors[i].values))
             return false;
     const bool closed = CLOSE_GAPS(data->response.values) && CLOSE_GAPS(data->response.times) &&
-                        CLOSE_GAPS(data->lines);
+                        CLOSE_GAPS(data->lines) && CLOSE_GAPS(data->samples);
     data->rows -= gaps.rows;
     return closed;
 }

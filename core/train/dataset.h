@@ -17,8 +17,9 @@ struct dataset_term {
 
 struct dataset {
     size_t rows;
-    size_t rows_read;      /* before those with a missing cell were left out */
-    const uint64_t *lines; /* of each row in its file, or NULL */
+    size_t rows_read;           /* before those with a missing cell were left out */
+    const uint64_t *lines;      /* of each row in its file, or NULL */
+    const char *const *samples; /* each row's id, or NULL */
     const char *outcome_name;
     struct response response; /* logistic, or Cox with times in years */
     const uint8_t *events;    /* response.values again, as the metrics take them */

@@ -31,6 +31,10 @@ MUST_USE bool predictor_read(struct training *training, const struct frame *fram
 MUST_USE bool predictor_adopt(const struct training *training, struct predictor *predictor,
                               size_t rows, struct arena *arena, struct error *err);
 
+/* Renames it if its name cannot be an input's, and keeps the old one as its heading. */
+MUST_USE bool predictor_make_name_safe(struct predictor *predictor, struct arena *arena,
+                                       struct error *err);
+
 /* Appends the name as an expression spells it. */
 void predictor_spell(const struct predictor *predictor, struct buffer *out);
 

@@ -171,7 +171,7 @@ static bool is_mostly_numbers(const struct frame *frame, const struct cells *cel
 }
 
 /* An input's name goes into JSON Pointers and expressions, which give meaning to a few signs. */
-static bool make_name_safe(struct predictor *predictor, struct arena *arena, struct error *err)
+bool predictor_make_name_safe(struct predictor *predictor, struct arena *arena, struct error *err)
 {
     static const char signs[] = "`/~\r\n\t";
     if (!strpbrk(predictor->name, signs))
@@ -214,7 +214,7 @@ bool predictor_read(struct training *training, const struct frame *frame, const 
         return true;
     if (standard.name)
         note_misfit(training, &standard);
-    if (!make_name_safe(predictor, arena, err) ||
+    if (!predictor_make_name_safe(predictor, arena, err) ||
         !try_input(&any_boolean, &cells, arena, predictor, err))
         return false;
     if (predictor->values)

@@ -6,6 +6,7 @@
 struct simulation {
     uint64_t seed;
     size_t people;
+    size_t features; /* variants or probes, in a cohort that has any number of them */
     bool no_effects; /* outcomes that have nothing to do with the predictors */
     /* Stores one of the cohort's files, and empties the buffer. */
     bool (*save)(const struct simulation *simulation, const char *name, struct buffer *contents,
@@ -21,3 +22,4 @@ MUST_USE bool simulation_save_table(const struct simulation *simulation, const c
 typedef bool simulator(const struct simulation *simulation, struct error *err);
 
 simulator simulate_logistic, simulate_cox, simulate_nodules;
+simulator simulate_pathway, simulate_prognostic;

@@ -9,13 +9,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MIN_PEOPLE = 20 };
+enum { MIN_PEOPLE = 20, MIN_FEATURES = 300 };
+
+/* People times features, since each file is made in memory. */
+static const double most_cells = 4e9;
 
 static const struct cohort_row {
     const char *name;
     simulator *simulate;
     int64_t usual_people, most_people;
     const char *training; /* the words after "oncorisk train" that train on it, in its folder */
+    int64_t usual_features, most_features; /* 0 if the columns are fixed */
 } cohorts[] = {
     {"logistic", simulate_logistic, 1200, 10000000,
      "logistic cohort.csv --outcome cancer --predictors "
@@ -25,6 +29,15 @@ static const struct cohort_row {
     {"refit", simulate_nodules, 600, 10000000, "refit lccm cohort.csv --outcome cancer"},
     {"causal", simulate_nodules, 500, 1000000,
      "causal cohort.csv --outcome cancer --report report.html"},
+    {"pathway", simulate_pathway, 3786, 1000000,
+     "pathway cohort.bed --phenotypes training.csv --test-phenotypes test.csv --overall "
+     "overall-1.tsv --overall overall-2.tsv --adenocarcinoma adenocarcinoma.tsv --squamous "
+     "squamous.tsv --genes genes.tsv --eqtl eqtl.tsv --pathways pathways.gmt",
+     24000, 3000000},
+    {"prognostic", simulate_prognostic, 600, 5000,
+     "prognostic expression.csv --probes probes.csv --samples samples.csv --outcome died --time "
+     "months",
+     2000, 60000},
 };
 
 /* Never over a file that is there, since a real cohort may well have the same name. */
@@ -57,10 +70,12 @@ static const struct cohort_row *find_cohort(const char *name)
 bool command_simulate(int argc, char **argv, struct error *err)
 {
     struct simulation simulation = {.save = save};
-    int64_t seed = 1, people = 0;
+    int64_t seed = 1, people = 0, features = 0;
     const struct option_row options[] = {
         {"seed", OPTION_INTEGER, &seed, "N", "The same seed gives the same files"},
         {"people", OPTION_INTEGER, &people, "N", "How many; each cohort has a usual size"},
+        {"features", OPTION_INTEGER, &features, "N",
+         "Variants for pathway, or probes for prognostic"},
         {"no-effects", OPTION_FLAG, &simulation.no_effects, NULL,
          "Plant nothing, so that a trainer should find nothing"},
         {0},
@@ -81,6 +96,14 @@ bool command_simulate(int argc, char **argv, struct error *err)
     if (people < MIN_PEOPLE || people > cohort->most_people)
         usage_exit(usage.command, "--people must be from %d to %lld", MIN_PEOPLE,
                    (long long)cohort->most_people);
+    if (features && !cohort->most_features)
+        usage_exit(usage.command, "--features is not for %s", cohort->name);
+    if (features && (features < MIN_FEATURES || features > cohort->most_features))
+        usage_exit(usage.command, "--features must be from %d to %lld", MIN_FEATURES,
+                   (long long)cohort->most_features);
+    simulation.features = (size_t)(features ? features : cohort->usual_features);
+    if ((double)people * (double)simulation.features > most_cells)
+        usage_exit(usage.command, "--people times --features must be at most %.0f", most_cells);
     if (mkdir(folder, 0777) != 0 && errno != EEXIST)
         return fail_errno(err, "create", folder);
     simulation.seed = (uint64_t)seed;

@@ -151,6 +151,22 @@ bool trainer_hash_file(struct trainer *trainer, const char *role, const char *pa
     return read;
 }
 
+bool trainer_hash_cohort(struct trainer *trainer, const char *role, const char *path,
+                         struct error *err)
+{
+    static const char *const others[] = {"bim", "fam"};
+    const char *extension = strrchr(path, '.');
+    const bool is_plink = extension && strcmp(extension, ".bed") == 0;
+    bool hashed = trainer_hash_file(trainer, role, path, err);
+    for (size_t i = 0; hashed && is_plink && i < COUNT_OF(others); i++) {
+        const char *part = arena_print(&trainer->arena, err, "%s.%s", role, others[i]);
+        const char *beside =
+            arena_print(&trainer->arena, err, "%.*s.%s", (int)(extension - path), path, others[i]);
+        hashed = part && beside && trainer_hash_file(trainer, part, beside, err);
+    }
+    return hashed;
+}
+
 struct reading {
     struct buffer bytes;
     const struct table_options *options;
@@ -190,9 +206,15 @@ bool trainer_finish(struct trainer *trainer, struct error *err)
     if (!print_document(&trainer->artefact, trainer->output, err))
         return false;
     print_training_summary(&trainer->artefact);
+    trainer_print_notes(trainer);
+    return true;
+}
+
+void trainer_print_notes(const struct trainer *trainer)
+{
+    end_progress(trainer);
     for (const char *note = NULL; (note = training_next_note(&trainer->training, note));)
         fprintf(stderr, "Note: %s\n", note);
-    return true;
 }
 
 void trainer_close(struct trainer *trainer)
@@ -222,6 +244,14 @@ const char **trainer_split(struct trainer *trainer, const char *text, size_t *co
     if (count)
         *count = found;
     return items;
+}
+
+bool trainer_check_count(const char *option, int64_t value, int64_t least, int64_t most,
+                         struct error *err)
+{
+    return (value >= least && value <= most) ||
+           fail(err, ERR_INVALID, "", "--%s must be from %lld to %lld", option, (long long)least,
+                (long long)most);
 }
 
 bool trainer_rising(struct trainer *trainer, const char *option, const char *text, double *numbers,

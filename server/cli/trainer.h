@@ -32,6 +32,9 @@ MUST_USE bool trainer_hash_file(struct trainer *trainer, const char *role, const
 /* The same for a file that has been read. */
 MUST_USE bool trainer_hash_bytes(struct trainer *trainer, const char *role, const char *path,
                                  const struct buffer *bytes, struct error *err);
+/* The same for a VCF, or for a .bed with its .bim and .fam. */
+MUST_USE bool trainer_hash_cohort(struct trainer *trainer, const char *role, const char *path,
+                                  struct error *err);
 /* Reads a table, or standard input for "-", and records its hash. The caller closes the frame. */
 MUST_USE struct frame *trainer_read_frame(struct trainer *trainer, const char *role,
                                           const char *path, const struct table_options *options,
@@ -40,11 +43,15 @@ MUST_USE struct frame *trainer_read_frame(struct trainer *trainer, const char *r
 /* Writes the artefact. Notes go to standard error, and so does a summary from about.training:
  * `rows`, `events`, `coefficients` and `performance`, where the artefact has them. */
 MUST_USE bool trainer_finish(struct trainer *trainer, struct error *err);
+void trainer_print_notes(const struct trainer *trainer);
 void trainer_close(struct trainer *trainer);
 
 /* The items of "a, b,c", ending with NULL, or none if the text is NULL. `count` may be NULL. */
 MUST_USE const char **trainer_split(struct trainer *trainer, const char *text, size_t *count,
                                     struct error *err);
+/* `option` is without its dashes. */
+MUST_USE bool trainer_check_count(const char *option, int64_t value, int64_t least, int64_t most,
+                                  struct error *err);
 /* Up to `most` rising numbers from such a list. */
 MUST_USE bool trainer_rising(struct trainer *trainer, const char *option, const char *text,
                              double *numbers, size_t most, size_t *count, struct error *err);

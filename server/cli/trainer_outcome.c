@@ -1,6 +1,7 @@
 #include "server/cli/trainer_outcome.h"
 
 #include "core/lists/mapping.h"
+#include "core/table/csv_cell.h"
 #include "server/program/files.h"
 
 #include <math.h>
@@ -129,12 +130,15 @@ bool predictions_save(const struct outcome_options *options, const struct datase
     if (!options->predictions)
         return true;
     struct buffer text = {0};
-    buffer_text(&text, "line,outcome");
+    buffer_text(&text, data->samples ? "sample,outcome" : "line,outcome");
     for (size_t k = 0; k < count; k++)
         buffer_print(&text, ",%s", names[k]);
     buffer_text(&text, performance->held_out ? ",held_out_score\n" : "\n");
     for (size_t i = 0; i < data->rows; i++) {
-        buffer_number(&text, (double)data->lines[i]);
+        if (data->samples)
+            csv_write_cell(&text, data->samples[i]);
+        else
+            buffer_number(&text, (double)data->lines[i]);
         add_cell(&text, data->events[i]);
         for (size_t k = 0; k < count; k++)
             add_cell(&text, values[i * count + k]);

@@ -27,8 +27,8 @@ void outcome_options_open(struct outcome_options *options, unsigned sets);
 MUST_USE bool outcome_options_read(struct outcome_options *options, struct trainer *trainer,
                                    struct error *err);
 
-/* Writes the --predictions file, if one was asked for: each row's line, outcome, `values` (by row,
- * then name) and held-out score. */
+/* Writes the --predictions file, if one was asked for: each row's id or line, outcome, `values` (by
+ * row, then name) and held-out score. */
 MUST_USE bool predictions_save(const struct outcome_options *options, const struct dataset *data,
                                const char *const *names, size_t count, const double *values,
                                const struct performance *performance, struct error *err);
