@@ -61,7 +61,7 @@ def test_only_a_scored_row_has_a_number(api):
 
 
 @pytest.mark.threads
-@pytest.mark.parametrize("count", [9, 257, 2048, 5000])
+@pytest.mark.parametrize("count", [9, 257, 2048, 17000])
 def test_a_batch_keeps_its_order_and_has_an_entry_a_row(daemon, count):
     api, seeded = daemon.api, random.Random(count)
     api.publish(small_logistic())

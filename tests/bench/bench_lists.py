@@ -110,13 +110,16 @@ def long_list_figures(folder):
         return Figure(what, after, "MB", at_most=before + FLAT_MB)
 
     yield flat("offline", offline("lccm", short), offline("lccm", long))
-    with Daemon(folder / "long") as daemon:
+    daemon = Daemon(folder / "long").start()
+    try:
         post(daemon, "lccm", short)
         before = resident_megabytes(daemon)
         rate = 10_000_000 / seconds(lambda: post(daemon, "lccm", long), 1)
         yield Figure("Batch of 10 million rows", rate, "rows/s")
         yield flat("of the daemon", before, resident_megabytes(daemon))
         yield from beside_scores(daemon, lambda: post(daemon, "lccm", short), "a batch")
+    finally:
+        daemon.kill()  # a `with` block would go on to verify ten million entries
 
 
 def run(folder):

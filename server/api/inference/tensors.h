@@ -5,7 +5,7 @@
 #include "core/model/patient.h"
 
 /* A chunk is scored on one thread and recorded in one commit. */
-enum { TENSOR_MAX_ROWS = 1000000, CHUNK_ROWS = 2048 };
+enum { TENSOR_MAX_ROWS = 1000000, CHUNK_ROWS = 8192 };
 
 struct tensor {
     const char *name;
