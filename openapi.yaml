@@ -413,6 +413,125 @@ paths:
         4XX: {$ref: "#/components/responses/Refused"}
         "503": {$ref: "#/components/responses/Unavailable"}
 
+  /v1/scores/{id}/outcome:
+    parameters:
+      - $ref: "#/components/parameters/ScoreId"
+    post:
+      operationId: postOutcome
+      tags: [validation]
+      summary: Say what became of a score's patient
+      description: >-
+        For the client that asked for the score. It replaces any earlier outcome of that score, so
+        it is safe to repeat.
+      x-roles: [score]
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              required: [event, date]
+              properties:
+                event: {type: boolean}
+                date: {type: string, description: "Of the event, or else of the last follow-up."}
+            example: {event: false, date: "2027-01-04"}
+      responses:
+        "200": {$ref: "#/components/responses/PatientOutcome"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+    get:
+      operationId: getOutcome
+      tags: [validation]
+      summary: Read a score's outcome
+      description: The role `score` reads its own client's. The read is audited.
+      x-roles: [score, audit]
+      responses:
+        "200": {$ref: "#/components/responses/PatientOutcome"}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/outcomes:
+    post:
+      operationId: postOutcomes
+      tags: [validation]
+      summary: Post a list of outcomes
+      description: >-
+        A table with the columns `id`, `event` and `date`. Every row is checked before any is
+        recorded. It is safe to repeat.
+      x-roles: [score]
+      requestBody:
+        required: true
+        content:
+          text/csv:
+            schema: {type: string}
+            example: |
+              id,event,date
+              17-9c41e2a07b,yes,2027-01-04
+          application/x-ndjson:
+            schema: {type: string, description: A flat object on each line.}
+      responses:
+        "200":
+          description: How many rows were recorded, and how many passed over.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [recorded, blank, erased]
+                properties:
+                  recorded: {type: integer}
+                  blank: {type: integer, description: Rows whose event is blank.}
+                  erased: {type: integer, description: Rows whose score is erased.}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
+  /v1/models/{name}/monitoring:
+    get:
+      operationId: monitor
+      tags: [validation]
+      summary: Each version's discrimination, calibration and drift on the patients that it scored
+      description: The role `score` sees its own client's patients. The call is audited.
+      x-roles: [score, audit]
+      parameters:
+        - $ref: "#/components/parameters/Name"
+        - name: version
+          in: query
+          description: Only this one.
+          schema: {type: integer, minimum: 1}
+        - name: client
+          in: query
+          description: With the role `audit`, every client if absent.
+          schema: {type: string}
+        - name: horizon_years
+          in: query
+          description: By when events count. By default each version's own.
+          schema: {type: number, minimum: 0.01, maximum: 100}
+        - name: recent_days
+          in: query
+          description: The scores that drift holds against the earlier ones.
+          schema: {type: integer, minimum: 1, default: 90}
+        - name: from
+          in: query
+          description: Only scores from this day on.
+          schema: {type: string, format: date}
+        - name: to
+          in: query
+          description: Only scores before this day.
+          schema: {type: string, format: date}
+      responses:
+        "200":
+          description: One item for each version that has results.
+          content:
+            application/json:
+              schema:
+                type: object
+                required: [model, client, last_entry, recent_days, erased, versions]
+                properties:
+                  erased: {type: integer, description: Results that are erased or have expired.}
+                  versions: {type: array, items: {$ref: "#/components/schemas/Monitoring"}}
+        4XX: {$ref: "#/components/responses/Refused"}
+        "503": {$ref: "#/components/responses/Unavailable"}
+
   /v1/models:
     get:
       operationId: listModels
@@ -1394,6 +1513,17 @@ components:
               erased: {type: integer, description: How many entries were erased.}
               scores: {type: integer, description: How many of those were a model's results.}
               purged: {type: boolean, description: Whether no copy is left in the files.}
+    PatientOutcome:
+      description: The outcome as it is recorded.
+      content:
+        application/json:
+          schema:
+            type: object
+            required: [id, event, date]
+            properties:
+              id: {type: string, description: The score's.}
+              event: {type: boolean}
+              date: {type: string, format: date}
     NotAdded:
       description: The version that already has these bytes, or the outcome of a dry run.
       content:
@@ -1868,6 +1998,20 @@ components:
         horizon: {type: number}
         rows: {type: object, required: [read, used, left_out]}
         subgroups: {type: array, items: {$ref: "#/components/schemas/Statistics"}}
+    Monitoring:
+      type: object
+      description: docs/monitoring.md describes each member.
+      required: [version, score, horizon_days, results, subjects, outcomes, statistics, drift]
+      properties:
+        version: {type: integer}
+        horizon_days: {type: [number, "null"]}
+        subjects: {type: integer}
+        outcomes: {type: object, required: [known, missing, overdue, event_before_score]}
+        statistics:
+          oneOf: [{type: "null"}, {$ref: "#/components/schemas/Statistics"}]
+        drift:
+          type: object
+          required: [earlier, recent, recent_is_higher, stability_index, months]
     AuditEntry:
       type: object
       required: [number, id, format, time, action, status, hash]

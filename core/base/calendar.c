@@ -56,3 +56,42 @@ bool time_parse(const char *text, int64_t *time_ms)
     return !*text && parts.tm_mon == typed.tm_mon && parts.tm_mday == typed.tm_mday &&
            parts.tm_hour == typed.tm_hour && parts.tm_min == typed.tm_min;
 }
+
+/* Any time of day that follows is passed over. */
+static bool parse_as(const char *text, const char *format, int64_t *day)
+{
+    struct tm parts = {0};
+    const char *rest = strptime(text, format, &parts);
+    const int typed_day = parts.tm_mday;
+    const bool has_time = rest && (*rest == ' ' || *rest == 'T') && strchr(rest, ':');
+    *day = (int64_t)timegm(&parts) * SECOND_MS / DAY_MS;
+    return rest && (!*rest || has_time) && parts.tm_year >= 0 && parts.tm_mday == typed_day;
+}
+
+bool date_parse(const char *text, const char *field, int64_t *day, struct error *err)
+{
+    static const char *const formats[] = {
+        "%Y-%m-%d",  "%Y/%m/%d", "%Y.%m.%d", "%d.%m.%Y", "%d %b %Y", "%d-%b-%Y",
+        "%b %d, %Y", "%b %d %Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y",
+    };
+    bool found = strlen(text) == strlen("20270131") && parse_as(text, "%Y%m%d", day);
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        int64_t reading;
+        if (!parse_as(text, formats[i], &reading))
+            continue;
+        if (found && reading != *day)
+            return fail(err, ERR_INVALID, field,
+                        "could have the day or the month first: write it as 2027-01-31");
+        found = true;
+        *day = reading;
+    }
+    return found || fail(err, ERR_INVALID, field, "must be a date, such as 2027-01-31");
+}
+
+void date_format(int64_t day, char text[DATE_TEXT_BYTES])
+{
+    const time_t seconds = day * (DAY_MS / SECOND_MS);
+    struct tm parts;
+    if (!gmtime_r(&seconds, &parts) || !strftime(text, DATE_TEXT_BYTES, "%Y-%m-%d", &parts))
+        text[0] = 0;
+}

@@ -14,11 +14,11 @@ __attribute__((format(printf, 3, 0))) static void remark(struct remarks *remarks
     vsnprintf(added->text, sizeof added->text, format, arguments);
 }
 
-void analysis_warn(struct analysis *analysis, const char *code, const char *format, ...)
+void remarks_add(struct remarks *remarks, const char *topic, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    remark(&analysis->warnings, code, format, arguments);
+    remark(remarks, topic, format, arguments);
     va_end(arguments);
 }
 
@@ -160,9 +160,11 @@ static void write_counts(const struct analysis *analysis)
 
 bool analysis_write(struct writer *writer, const struct study *study,
                     const struct observations *observations, analysis_section *const *sections,
-                    struct error *err)
+                    const struct remarks *warnings, struct error *err)
 {
     struct analysis analysis = {study, observations, writer, {.budget = study->memory_bytes}};
+    if (warnings)
+        analysis.warnings = *warnings;
     bool ok = settle_outcome(&analysis, err) && rank_scores(&analysis, err);
     if (ok) {
         judge_size(&analysis);

@@ -17,6 +17,9 @@ struct remarks {
     size_t count;
 };
 
+void remarks_add(struct remarks *remarks, const char *topic, const char *format, ...)
+    PRINTF_LIKE(3);
+
 /* The arrays of two follow observations->scores. */
 struct analysis {
     const struct study *study;
@@ -41,18 +44,19 @@ analysis_section section_auc, section_distribution, section_roc, section_cuts, s
 analysis_section section_calibration, section_net_benefit;
 analysis_section section_concordance, section_survival, section_comparison;
 
-/* Writes the counts, the sections, which end with NULL, and the remarks, into an open object. */
+/* Writes the counts, the sections, which end with NULL, and the remarks, into an open object.
+ * `warnings` are the caller's own, or NULL. */
 MUST_USE bool analysis_write(struct writer *writer, const struct study *study,
                              const struct observations *observations,
-                             analysis_section *const *sections, struct error *err);
+                             analysis_section *const *sections, const struct remarks *warnings,
+                             struct error *err);
 
 static inline bool analysis_has_roc(const struct analysis *analysis)
 {
     return analysis->cases && analysis->controls;
 }
 
-void analysis_warn(struct analysis *analysis, const char *code, const char *format, ...)
-    PRINTF_LIKE(3);
+#define analysis_warn(analysis, ...) remarks_add(&(analysis)->warnings, __VA_ARGS__)
 /* Notes a statistic that is left out, and why. True, so that a section can end with it. */
 bool analysis_omit(struct analysis *analysis, const char *what, const char *format, ...)
     PRINTF_LIKE(3);

@@ -15,9 +15,7 @@ static const char *obstacle(const struct analysis *analysis, size_t score)
     if (!scores->is_probability)
         return "is not a probability";
     if (analysis->observations->time && !analysis->weight)
-        return scores->horizon_years > 0
-                   ? "is a risk by a horizon, which cannot be found without the unit of time"
-                   : "has no horizon at which to compare it with censored outcomes";
+        return "has no horizon at which to compare it with censored outcomes";
     const double years = study->units_a_year > 0 ? study->horizon / study->units_a_year
                                                  : analysis->observations->scores[0].horizon_years;
     if (analysis->weight && years > 0 && scores->horizon_years > 0 &&

@@ -103,7 +103,7 @@ static bool write_statistics(struct writer *writer, const struct study *study,
                              struct error *err)
 {
     return study->predicted ? write_agreement(writer, observations, arena, err)
-                            : analysis_write(writer, study, observations, sections, err);
+                            : analysis_write(writer, study, observations, sections, NULL, err);
 }
 
 static int compare_labels(const void *first, const void *second, void *labels)

@@ -37,6 +37,14 @@ bool observations_add_scores(struct observations *observations, struct score_sou
            (label_by_hash(first, arena, err) && label_by_hash(added, arena, err));
 }
 
+void scores_drop_unused_bands(struct scores *scores, size_t rows)
+{
+    for (size_t row = 0; scores->bands && row < rows; row++)
+        if (scores->bands[row] < (double)scores->band_count)
+            return;
+    scores->bands = NULL;
+}
+
 double result_risk(const struct model *model, const struct result *result)
 {
     const double value = result->outputs[model->primary];

@@ -40,6 +40,9 @@ struct observations {
 MUST_USE bool observations_add_scores(struct observations *observations, struct score_source source,
                                       struct arena *arena, struct error *err);
 
+/* Forgets the bands if no row has one. */
+void scores_drop_unused_bands(struct scores *scores, size_t rows);
+
 /* A result with outputs, as a value and a band. A chance of survival becomes a risk. */
 double result_risk(const struct model *model, const struct result *result);
 size_t result_band(const struct model *model, const struct result *result);

@@ -1,15 +1,17 @@
 #include "core/evaluation/reading.h"
 
 #include "core/base/number.h"
-#include "core/evaluation/coding.h"
 #include "core/model/explain.h"
 #include "core/stats/kappa.h"
 #include "core/stats/ranking.h"
+#include "core/table/outcome.h"
 
 #include <math.h>
+#include <strings.h>
 
 enum { OUTCOMES, TIMES, SUBGROUPS, VALUES, BANDS = VALUES + 2 };
 enum { NO_OUTCOME, NO_TIME, NO_SCORE, REASONS_A_SCORE = 3 };
+enum { CODE_MISSING = UINT8_MAX };
 
 struct reader {
     struct reading *reading;
@@ -94,9 +96,16 @@ static bool read_label(struct reader *reader, const struct row *row, size_t colu
     const struct cell cell = row->cells[column];
     const char *text = table_is_missing(reader->table, cell) ? if_missing : cell.text;
     *index = CODE_MISSING;
-    return !text || labels_index(labels, text, most, index, &reader->reading->arena, err) ||
-           (labels->count == most && table_fail(reader->table, row->line, column, err,
-                                                "has more than %zu different values", most));
+    if (!text)
+        return true;
+    for (*index = 0; *index < labels->count; ++*index)
+        if (strcasecmp(text, labels->names[*index]) == 0)
+            return true;
+    if (labels->count == most)
+        return table_fail(reader->table, row->line, column, err,
+                          "has more than %zu different values", most);
+    return (labels->names[labels->count++] =
+                arena_copy(&reader->reading->arena, text, strlen(text), err));
 }
 
 static bool read_class(struct reader *reader, const struct row *row, size_t column, uint8_t *index,
@@ -104,6 +113,19 @@ static bool read_class(struct reader *reader, const struct row *row, size_t colu
 {
     return read_label(reader, row, column, &reader->reading->observations.classes,
                       KAPPA_MAX_CLASSES, NULL, index, err);
+}
+
+static bool read_outcome(struct reader *reader, const struct row *row, uint8_t *outcome,
+                         struct error *err)
+{
+    const size_t column = reader->outcome.column;
+    double code;
+    if (reader->study->predicted)
+        return read_class(reader, row, column, outcome, err);
+    if (!outcome_code(&reader->outcome, row->cells[column], row->line, &code, err))
+        return false;
+    *outcome = isnan(code) ? CODE_MISSING : code == 1;
+    return true;
 }
 
 static bool read_score(struct reader *reader, size_t score, const struct row *row,
@@ -162,9 +184,7 @@ static bool read_row(struct reader *reader, const struct row *row, struct error 
     struct observation observation = {0};
     if (++reader->reading->rows_read > study->max_rows)
         return fail(err, ERR_TOO_LARGE, "", "the cohort has more than %zu rows", study->max_rows);
-    if (!(study->predicted
-              ? read_class(reader, row, reader->outcome.column, &observation.outcome, err)
-              : outcome_code(&reader->outcome, row, &observation.outcome, err)) ||
+    if (!read_outcome(reader, row, &observation.outcome, err) ||
         (study->time && !read_time(reader, row, &observation.time, err)))
         return false;
     if (observation.outcome == CODE_MISSING)
@@ -236,7 +256,9 @@ static bool bind_columns(struct reader *reader, struct error *err)
     struct score_source sources[2] = {study->score, study->against};
     if (study->predicted)
         sources[0].column = study->predicted;
-    reader->outcome = (struct outcome_coder){study, table, .arena = &reader->reading->arena};
+    reader->outcome = (struct outcome_coder){table, 0, study->case_value,
+                                             study->option_mark[0] ? "--case" : "the option case",
+                                             &reader->reading->arena};
     if (!table_find(table, study->outcome, &reader->outcome.column, err) ||
         (study->time && !table_find(table, study->time, &reader->time_column, err)) ||
         (study->by && !table_find(table, study->by, &reader->by_column, err)) ||
@@ -303,10 +325,9 @@ static bool finish(struct reading *reading, const struct study *study, struct er
     observations->subgroup = (void *)columns[SUBGROUPS].data;
     for (size_t i = 0; i < observations->score_count; i++) {
         struct scores *scores = &observations->scores[i];
-        double *bands = (void *)columns[BANDS + i].data;
         scores->values = (void *)columns[VALUES + i].data;
-        for (size_t row = 0; bands && !scores->bands && row < observations->rows; row++)
-            scores->bands = bands[row] < (double)scores->band_count ? bands : NULL;
+        scores->bands = (void *)columns[BANDS + i].data;
+        scores_drop_unused_bands(scores, observations->rows);
         if (!scores->source.model)
             scores->is_probability = study->declared_probability ||
                                      (!study->declared_index &&

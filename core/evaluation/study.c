@@ -2,6 +2,7 @@
 
 #include "core/base/number.h"
 #include "core/base/text.h"
+#include "core/table/outcome.h"
 
 #include <math.h>
 
@@ -19,19 +20,15 @@ static bool choose(const struct study *study, const char *option, const char *ty
 
 static bool read_choices(struct study *study, struct error *err)
 {
-    size_t design, type, unit;
+    size_t design, type;
     if (!choose(study, "design", study->design, (const char *[]){"cohort", "case-control", NULL},
                 "cohort or case-control", &design, err) ||
         !choose(study, "type", study->type, (const char *[]){"probability", "index", NULL},
-                "probability or index", &type, err) ||
-        !choose(study, study->option_mark[0] ? "time-unit" : "time_unit", study->time_unit,
-                (const char *[]){"days", "months", "years", NULL}, "days, months or years", &unit,
-                err))
+                "probability or index", &type, err))
         return false;
     study->case_control = design == 2;
     study->declared_probability = type == 1;
     study->declared_index = type == 2;
-    study->units_a_year = (const double[]){0, 365.25, 12, 1}[unit];
     return true;
 }
 
@@ -81,6 +78,13 @@ static bool settle_horizon(struct study *study, struct error *err)
         return fail(err, ERR_INVALID, "",
                     "survival cannot be estimated from a case-control design: leave out %stime",
                     mark);
+    const struct time_unit *unit = outcome_time_unit(study->time, study->time_unit);
+    if (!unit && (study->time_unit || (years > 0 && study->horizon == 0)))
+        return fail(err, ERR_INVALID, "",
+                    "say what column %s counts, with %s days, weeks, months or years", study->time,
+                    mark[0] ? "--time-unit" : "time_unit");
+    study->time_unit = unit ? unit->name : NULL;
+    study->units_a_year = unit ? unit->per_year : 0;
     if (study->horizon == 0)
         study->horizon = study_horizon(years, study->units_a_year);
     return true;

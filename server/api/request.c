@@ -92,6 +92,16 @@ bool request_integer(const char *name, const char *text, int64_t min, int64_t ma
                 (long long)min, (long long)max);
 }
 
+bool request_client_scope(const struct request *request, const char **client, struct error *err)
+{
+    if (request->key->roles & ROLE_AUDIT)
+        return !*client || keys_check_client(request->service->store->keys, *client, err);
+    if (*client && strcmp(*client, request->key->client) != 0)
+        return fail(err, ERR_FORBIDDEN, "", "only the role audit may search other clients");
+    *client = request->key->client;
+    return true;
+}
+
 struct database *request_database(struct request *request, struct error *err)
 {
     return worker_database(request->worker, err);

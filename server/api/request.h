@@ -73,6 +73,11 @@ MUST_USE bool request_fields(struct request *request, const struct field *fields
 MUST_USE bool request_integer(const char *name, const char *text, int64_t min, int64_t max,
                               int64_t *value, struct error *err);
 
+/* Whose patients the caller asks about. NULL is everyone's for the role audit, and for any other
+ * becomes the caller's own client, which is all that it may name. */
+MUST_USE bool request_client_scope(const struct request *request, const char **client,
+                                   struct error *err);
+
 /* A read-only connection. Not on the event loop. */
 MUST_USE struct database *request_database(struct request *request, struct error *err);
 

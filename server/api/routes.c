@@ -15,6 +15,8 @@
 #include "server/api/keys.h"
 #include "server/api/metrics.h"
 #include "server/api/models.h"
+#include "server/api/monitoring.h"
+#include "server/api/outcomes.h"
 #include "server/api/preview.h"
 #include "server/api/public.h"
 #include "server/api/replay.h"
@@ -50,6 +52,12 @@ const struct route routes[] = {
      "version outcome case time time_unit horizon against against_version type by design cuts top "
      "bootstrap seed format column value set missing decimal",
      "evaluate", .repeatable = "column value set missing"},
+    {"POST", "/v1/scores/{id}/outcome", ROLE_SCORE, outcome_post, LANE_QUICK, SMALL_JSON,
+     .action = "outcome"},
+    {"GET", "/v1/scores/{id}/outcome", ROLE_SCORE | ROLE_AUDIT, outcome_get, .action = "read"},
+    {"POST", "/v1/outcomes", ROLE_SCORE, outcomes_post, LANE_SLOW, MIB(1024), .action = "outcome"},
+    {"GET", "/v1/models/{name}/monitoring", ROLE_SCORE | ROLE_AUDIT, monitoring_get, LANE_SLOW,
+     .query = "version client horizon_years recent_days from to", .action = "monitor"},
 
     {"GET", "/v1/models", ROLES_READ_MODELS, models_get},
     {"GET", "/v1/models/{name}", ROLES_READ_MODELS, model_get, .query = "version"},

@@ -77,11 +77,17 @@ bool scoring_may_read(const struct request *request, const char *id, const struc
 
 bool scoring_find(struct request *request, const char *id, struct entry *entry, struct error *err)
 {
+    return scoring_find_in(request, id, entry, request->arena, err);
+}
+
+bool scoring_find_in(struct request *request, const char *id, struct entry *entry,
+                     struct arena *arena, struct error *err)
+{
     struct database *database = request_database(request, err);
     if (!database)
         return false;
-    if (entries_read(database, request->service->store->versions, entry_id_number(id), entry,
-                     request->arena, err)) {
+    if (entries_read(database, request->service->store->versions, entry_id_number(id), entry, arena,
+                     err)) {
         enum status status;
         if (entry_result_status(entry, &status) && scoring_may_read(request, id, entry))
             return true;

@@ -40,6 +40,10 @@ bool scoring_may_read(const struct request *request, const char *id, const struc
 MUST_USE bool scoring_find(struct request *request, const char *id, struct entry *entry,
                            struct error *err);
 
+/* The same for one of many, whose copy goes into another arena than the request's. */
+MUST_USE bool scoring_find_in(struct request *request, const char *id, struct entry *entry,
+                              struct arena *arena, struct error *err);
+
 /* Decrypts an entry and explains its result. `fresh` is the result of scoring it again today. */
 MUST_USE bool scoring_recall(struct request *request, const struct entry *entry,
                              struct scoring *scoring, struct result *fresh, struct error *err);

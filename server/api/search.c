@@ -56,15 +56,9 @@ static bool check_band(struct search *search, struct error *err)
 static bool check_names(struct search *search, struct error *err)
 {
     struct request *request = search->request;
-    if (!(request->key->roles & ROLE_AUDIT)) {
-        if (search->client && strcmp(search->client, request->key->client) != 0)
-            return fail(err, ERR_FORBIDDEN, "", "only the role audit may search other clients");
-        search->client = request->key->client;
-    }
     if (search->version && !search->model)
         return fail(err, ERR_INVALID, "/version", "needs a model");
-    return (!search->client ||
-            keys_check_client(request->service->store->keys, search->client, err)) &&
+    return request_client_scope(request, &search->client, err) &&
            (!search->model ||
             request_version(request, search->model,
                             search->version ? search->version : VERSION_LATEST, err));

@@ -17,6 +17,7 @@ command command_models_list, command_models_show, command_models_pull, command_m
 command command_models_diff, command_models_impact, command_models_recall;
 command command_models_activate, command_models_rollback, command_models_withdraw;
 command command_replay, command_audit_search, command_audit_export;
+command command_outcomes, command_models_monitor;
 command command_keys_list, command_keys_create, command_keys_revoke, command_keys_recover;
 command command_audit_verify, command_audit_head;
 command command_erase, command_backup, command_restore;

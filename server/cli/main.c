@@ -35,6 +35,8 @@ static const struct row {
     {"models rollback", command_models_rollback, "Go back to the version before"},
     {"models withdraw", command_models_withdraw, "Stop a version from scoring, for good"},
     {"models recall", command_models_recall, "List the subjects whose band a replacement changes"},
+    {"models monitor", command_models_monitor, "Show how each version has done on its patients"},
+    {"outcomes", command_outcomes, "Post the outcomes of past scores"},
     {"replay", command_replay, "Compute a past result again"},
     {"keys list", command_keys_list, "List a daemon's keys"},
     {"keys create", command_keys_create, "Create a key for a client"},

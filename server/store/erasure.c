@@ -2,6 +2,7 @@
 
 #include "core/base/document.h"
 #include "server/store/changes.h"
+#include "server/store/outcomes.h"
 #include "server/store/retries.h"
 #include "server/store/subjects.h"
 
@@ -11,7 +12,7 @@
 enum { STEP_ENTRIES = 512 };
 
 struct target {
-    int64_t number;
+    int64_t number; /* first, so that targets sort as numbers do */
     const char *id; /* if not NULL, the entry must have it */
 };
 
@@ -21,7 +22,7 @@ struct step {
     size_t target_count;
     int64_t expire_through; /* or 0, for an erasure that lists its entries */
 
-    int64_t erased[STEP_ENTRIES];
+    struct buffer erased; /* their numbers */
     size_t erased_count;
     int64_t scores;
     struct entry entry;
@@ -31,14 +32,15 @@ struct step {
 
 /* The row only shrinks, so SQLite rewrites it where it lies and moves no other. */
 static bool blank(struct step *step, struct database *database, struct entry *entry,
-                  const char *wanted_id, struct error *err)
+                  struct error *err)
 {
     char id[ENTRY_ID_BYTES];
     entry_id(entry, id);
     entry_digest(entry);
-    if (entry->erased || !entry->has_digest || (wanted_id && strcmp(id, wanted_id) != 0))
+    if (entry->erased || !entry->has_digest)
         return true;
-    step->erased[step->erased_count++] = entry->number;
+    buffer_append(&step->erased, &entry->number, sizeof entry->number);
+    step->erased_count++;
     step->scores += entry->version != NULL;
     if (!step->expire_through)
         write_text(&step->writer, NULL, id);
@@ -51,20 +53,52 @@ static bool blank(struct step *step, struct database *database, struct entry *en
                err);
 }
 
+/* An erased score takes its outcomes with it. When it expires, they wait for their own time. */
+static bool blank_target(struct step *step, struct database *database, const struct target *target,
+                         struct arena *arena, struct error *err)
+{
+    struct versions *versions = step->erasure->store->versions;
+    struct entry entry;
+    char id[ENTRY_ID_BYTES];
+    if (!entries_read(database, versions, target->number, &entry, arena, err))
+        return err->code == ERR_NOT_FOUND;
+    entry_id(&entry, id);
+    if (target->id && strcmp(id, target->id) != 0)
+        return true;
+    for (int64_t outcome = INT64_MAX; blank(step, database, &entry, err);) {
+        if (step->expire_through)
+            return true;
+        if (!outcomes_previous(database, target->number, &outcome, err))
+            return false;
+        if (!outcome)
+            return true;
+        if (!entries_read(database, versions, outcome, &entry, arena, err))
+            return false;
+    }
+    return false;
+}
+
+static int lowest_first(const void *left, const void *right)
+{
+    const int64_t *a = left, *b = right;
+    return (*a > *b) - (*a < *b);
+}
+
 static bool blank_targets(struct step *step, struct database *database, struct error *err)
 {
     struct arena arena = {.budget = ARENA_UNLIMITED};
     bool blanked = true;
     for (size_t i = 0; blanked && i < step->target_count; i++) {
-        struct entry entry;
-        blanked = entries_read(database, step->erasure->store->versions, step->targets[i].number,
-                               &entry, &arena, err)
-                      ? blank(step, database, &entry, step->targets[i].id, err)
-                      : err->code == ERR_NOT_FOUND;
+        blanked = blank_target(step, database, &step->targets[i], &arena, err);
         arena_reset(&arena);
     }
     arena_close(&arena);
-    return blanked && subjects_forget(database, step->erased, step->erased_count, err);
+    if (!blanked || !buffer_check(&step->erased, err))
+        return false;
+    int64_t *numbers = (void *)step->erased.data;
+    if (numbers)
+        qsort(numbers, step->erased_count, sizeof *numbers, lowest_first);
+    return subjects_forget(database, numbers, step->erased_count, err);
 }
 
 static bool write_step(struct commit *commit, struct database *database, struct error *err)
@@ -89,12 +123,6 @@ static bool write_step(struct commit *commit, struct database *database, struct 
                          SQL_VALUES(sql_integer(step->expire_through)), err));
 }
 
-static int oldest_first(const void *left, const void *right)
-{
-    const struct target *a = left, *b = right;
-    return (a->number > b->number) - (a->number < b->number);
-}
-
 /* Leaves the step empty, for more targets. */
 static bool take_step(struct step *step, struct error *err)
 {
@@ -102,7 +130,7 @@ static bool take_step(struct step *step, struct error *err)
         return true;
     struct erasure *erasure = step->erasure;
     struct store *store = erasure->store;
-    qsort(step->targets, step->target_count, sizeof *step->targets, oldest_first);
+    qsort(step->targets, step->target_count, sizeof *step->targets, lowest_first);
     step->entry =
         entry_by(erasure->by, step->expire_through ? ACTION_EXPIRE : ACTION_ERASE, "done");
     pthread_mutex_lock(&store->erasing);
@@ -122,6 +150,7 @@ static bool take_step(struct step *step, struct error *err)
         write_object_end(erasure->receipts);
     }
     buffer_close(&step->detail);
+    buffer_close(&step->erased);
     *step = (struct step){erasure};
     return taken;
 }

@@ -53,7 +53,9 @@ class Tour:
         for title in ("Second", "Third"):
             api.upload(shipped("lccm") | {"title": title}).expect(201)
         api.activate("lccm", 2).expect(200)
-        score = api.score("lccm", NODULE, subject=CANARY)["id"]
+        result = api.score("lccm", NODULE, subject=CANARY)
+        score, outcome = result["id"], {"event": True, "date": result["scored_at"][:10]}
+        api.post(f"/v1/scores/{score}/outcome", outcome).expect(200)
         api.activate("lccm", 1).expect(200)
         api.score("lccm", NODULE, subject="MRN-0042")
         batch = post_list(api, "lccm", "years_quit,vessel_count,nodule_count\n3,9,2\n").expect(200)
@@ -66,6 +68,8 @@ class Tour:
         self.bodies = {
             "/v1/models/{name}/versions": shipped("lccm") | {"title": "Fourth"},
             "/v1/models/{name}/versions/fetch": {"url": api.url, "sha256": "0" * 64},
+            "/v1/scores/{id}/outcome": outcome,
+            "/v1/outcomes": f"id,event,date\n{score},yes,{outcome['date']}\n",
             "/fhir/$assess": standards.bundle(*standards.smoker_resources()),
             SCREENING: hook,
             f"{SCREENING}/feedback": {"feedback": [{**feedback, "outcome": "overridden"}]},
