@@ -149,11 +149,11 @@ size_t ranking_cuts(const struct ranking *ranking, size_t groups, double *cuts)
     size_t count = 0;
     uint32_t last_level = 0;
     for (size_t group = 1; group < groups && ranking->count; group++) {
-        /* The first row at or above the quantile, found in whole numbers to be free of rounding. */
-        const size_t position = (group * (ranking->count - 1) + groups - 1) / groups;
-        uint32_t level = ranking->level[ranking->order[position]];
-        if (level == 0 && ranking->levels > 1)
-            level = 1; /* a tie at the bottom is a group of its own */
+        /* The last row at or below the quantile, found in whole numbers to be free of rounding. */
+        const size_t position = group * (ranking->count - 1) / groups;
+        uint32_t level = ranking->level[ranking->order[position]] + 1;
+        if (level == ranking->levels)
+            level--; /* a tie at the top is a group of its own */
         if (level > last_level)
             cuts[count++] = ranking->value[last_level = level];
     }

@@ -21,8 +21,9 @@ double ranking_midrank(const struct ranking *ranking, size_t row);
 /* Interpolated, as R's default (type 7). NaN if there are no rows. */
 double ranking_quantile(const struct ranking *ranking, double fraction);
 
-/* Writes up to groups - 1 rising cuts at equal quantiles, and returns how many. Ties are never
- * split and no group is empty, so there may be fewer. */
+/* Writes up to groups - 1 rising cuts, and returns how many. Each is the first value above its
+ * quantile, which gives the groups of R's cut(x, quantile(x, ...)). Ties are never split and no
+ * group is empty, so there may be fewer. */
 size_t ranking_cuts(const struct ranking *ranking, size_t groups, double *cuts);
 
 /* How many of the rising cuts are at or below the value: a value on a cut is in the higher group.

@@ -46,9 +46,11 @@ static bool code_by_case(struct outcome_coder *coder, const char *text, uint64_t
                          struct error *err)
 {
     *code = same_value(coder->table, text, coder->case_value);
-    if (*code == 0 && !coder->other_value)
+    if (*code == 1)
+        return true;
+    if (!coder->other_value)
         return (coder->other_value = arena_copy(coder->arena, text, strlen(text), err));
-    return *code == 1 || same_value(coder->table, text, coder->other_value) ||
+    return same_value(coder->table, text, coder->other_value) ||
            table_fail(coder->table, line, coder->column, err,
                       "this is a third value beside %.40s, and the outcome may have only two",
                       coder->case_value);
