@@ -45,18 +45,35 @@ static void find_gaps(struct gaps *gaps, const double *values, size_t rows, cons
     }
 }
 
-static void *without_gaps(const struct gaps *gaps, const void *items, size_t size, size_t rows,
-                          struct arena *arena, struct error *err)
+static void *without(const bool *dropped, const void *items, size_t size, size_t rows,
+                     struct arena *arena, struct error *err)
 {
-    char *kept = arena_alloc(arena, rows - gaps->rows, size, err);
+    char *kept = arena_alloc(arena, rows, size, err);
     for (size_t i = 0, count = 0; kept && i < rows; i++)
-        if (!gaps->incomplete[i])
+        if (!dropped[i])
             memcpy(kept + size * count++, (const char *)items + size * i, size);
     return kept;
 }
 
-#define CLOSE_GAPS(array)                                                                          \
-    (!(array) || ((array) = without_gaps(&gaps, (array), sizeof *(array), data->rows, arena, err)))
+#define CLOSE_UP(array)                                                                            \
+    (!(array) || ((array) = without(dropped, (array), sizeof *(array), data->rows, arena, err)))
+
+bool dataset_drop(struct dataset *data, const bool *dropped, struct arena *arena, struct error *err)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < data->rows; i++)
+        count += dropped[i];
+    data->rows_read = data->rows_read ? data->rows_read : data->rows;
+    if (count == 0)
+        return true;
+    for (size_t i = 0; i < data->predictor_count; i++)
+        if (!CLOSE_UP(data->predictors[i].values))
+            return false;
+    const bool closed = CLOSE_UP(data->response.values) && CLOSE_UP(data->response.times) &&
+                        CLOSE_UP(data->lines) && CLOSE_UP(data->samples);
+    data->rows -= count;
+    return closed;
+}
 
 static bool drop_incomplete(struct training *training, struct dataset *data, struct arena *arena,
                             struct error *err)
@@ -68,21 +85,13 @@ static bool drop_incomplete(struct training *training, struct dataset *data, str
     find_gaps(&gaps, data->response.times, data->rows, "the time");
     for (size_t i = 0; i < data->predictor_count; i++)
         find_gaps(&gaps, data->predictors[i].values, data->rows, data->predictors[i].name);
-    data->rows_read = data->rows_read ? data->rows_read : data->rows;
-    if (gaps.rows == 0)
-        return true;
-    if (gaps.rows == data->rows)
+    if (gaps.rows && gaps.rows == data->rows)
         return fail(err, ERR_INVALID, "", "no row is complete: %zu of the %zu lack %s", gaps.most,
                     data->rows, gaps.worst);
-    training_note(training, "%zu of %zu rows were left out for a missing value; %zu lack %s.",
-                  gaps.rows, data->rows, gaps.most, gaps.worst);
-    for (size_t i = 0; i < data->predictor_count; i++)
-        if (!CLOSE_GAPS(data->predictors[i].values))
-            return false;
-    const bool closed = CLOSE_GAPS(data->response.values) && CLOSE_GAPS(data->response.times) &&
-                        CLOSE_GAPS(data->lines) && CLOSE_GAPS(data->samples);
-    data->rows -= gaps.rows;
-    return closed;
+    if (gaps.rows)
+        training_note(training, "%zu of %zu rows were left out for a missing value; %zu lack %s.",
+                      gaps.rows, data->rows, gaps.most, gaps.worst);
+    return dataset_drop(data, gaps.incomplete, arena, err);
 }
 
 size_t dataset_information(const struct dataset *data)

@@ -45,6 +45,10 @@ MUST_USE bool dataset_read_outcome(struct dataset *data, const struct frame *fra
                                    const struct outcome_columns *columns, struct arena *arena,
                                    struct error *err);
 
+/* Leaves out the rows for which dropped[] is true. For use before dataset_complete. */
+MUST_USE bool dataset_drop(struct dataset *data, const bool *dropped, struct arena *arena,
+                           struct error *err);
+
 /* Leaves out each row with a missing cell, with a note, and makes the events and the design. It
  * needs rows, outcome_name, response and predictors. Refuses too few events and a constant column.
  */

@@ -21,5 +21,5 @@ MUST_USE bool simulation_save_table(const struct simulation *simulation, const c
 
 typedef bool simulator(const struct simulation *simulation, struct error *err);
 
-simulator simulate_logistic, simulate_cox, simulate_nodules;
+simulator simulate_logistic, simulate_cox, simulate_nodules, simulate_grs;
 simulator simulate_pathway, simulate_prognostic;

@@ -10,7 +10,8 @@ command command_score;
 command command_check;
 command command_import_pgs;
 command command_evaluate;
-command command_train_logistic, command_train_cox, command_train_refit, command_train_causal;
+command command_train_logistic, command_train_cox, command_train_refit, command_train_grs,
+    command_train_causal;
 command command_train_pathway, command_train_prognostic, command_combat;
 command command_simulate;
 command command_models_list, command_models_show, command_models_pull, command_models_push;

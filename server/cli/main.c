@@ -19,6 +19,7 @@ static const struct row {
     {"train logistic", command_train_logistic, "Train a logistic model on a table"},
     {"train cox", command_train_cox, "Train a survival model on a table"},
     {"train refit", command_train_refit, "Estimate a model's weights or cuts again"},
+    {"train grs", command_train_grs, "Train genetic risk scores on candidate SNPs"},
     {"train causal", command_train_causal, "Learn a causal graph, and a model on it"},
     {"train pathway", command_train_pathway, "Train the lung pathway model on genotypes"},
     {"train prognostic", command_train_prognostic, "Train a prognostic index on gene expression"},

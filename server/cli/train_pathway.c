@@ -21,13 +21,8 @@ static bool settle(struct job *job, const struct option_row *tuning, struct erro
 {
     struct study_sources *sources = &job->sources;
     struct ladder_settings *settings = &job->model.settings;
-    for (const struct option_row *row = tuning; row->name; row++)
-        if (row->type == OPTION_NUMBER && !(*(double *)row->into >= 0 && *(double *)row->into <= 1))
-            return fail(err, ERR_INVALID, "", "--%s must be from 0 to 1", row->name);
-    sources->build = job->build ? build_parse(slice_of(job->build)) : BUILD_UNKNOWN;
-    if (job->build && sources->build >= BUILD_UNKNOWN)
-        return fail(err, ERR_INVALID, "",
-                    "--build must be GRCh37 or GRCh38; for another, leave it out");
+    if (!trainer_check_shares(tuning, err) || !trainer_read_build(job->build, &sources->build, err))
+        return false;
     for (size_t set = 0; set < SET_COUNT; set++)
         sources->gwas[set] = (struct gwas_files){job->gwas[set].items, job->gwas[set].count};
     sources->gene_map.flank_bases = (uint32_t)job->flank;

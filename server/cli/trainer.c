@@ -254,6 +254,22 @@ bool trainer_check_count(const char *option, int64_t value, int64_t least, int64
                 (long long)most);
 }
 
+bool trainer_check_shares(const struct option_row *options, struct error *err)
+{
+    for (const struct option_row *row = options; row->name; row++)
+        if (row->type == OPTION_NUMBER && !(*(double *)row->into >= 0 && *(double *)row->into <= 1))
+            return fail(err, ERR_INVALID, "", "--%s must be from 0 to 1", row->name);
+    return true;
+}
+
+bool trainer_read_build(const char *name, enum build *build, struct error *err)
+{
+    *build = name ? build_parse(slice_of(name)) : BUILD_UNKNOWN;
+    return !name || *build < BUILD_UNKNOWN ||
+           fail(err, ERR_INVALID, "",
+                "--build must be GRCh37 or GRCh38; for another, leave it out");
+}
+
 bool trainer_rising(struct trainer *trainer, const char *option, const char *text, double *numbers,
                     size_t most, size_t *count, struct error *err)
 {

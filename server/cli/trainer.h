@@ -7,6 +7,7 @@
  *     trainer_close(&trainer); */
 #pragma once
 
+#include "core/genetics/variant.h"
 #include "core/table/frame.h"
 #include "core/train/training.h"
 #include "server/program/options.h"
@@ -52,6 +53,10 @@ MUST_USE const char **trainer_split(struct trainer *trainer, const char *text, s
 /* `option` is without its dashes. */
 MUST_USE bool trainer_check_count(const char *option, int64_t value, int64_t least, int64_t most,
                                   struct error *err);
+/* That each number among these options is from 0 to 1. */
+MUST_USE bool trainer_check_shares(const struct option_row *options, struct error *err);
+/* The value of --build, which may be NULL. */
+MUST_USE bool trainer_read_build(const char *name, enum build *build, struct error *err);
 /* Up to `most` rising numbers from such a list. */
 MUST_USE bool trainer_rising(struct trainer *trainer, const char *option, const char *text,
                              double *numbers, size_t most, size_t *count, struct error *err);
