@@ -66,6 +66,42 @@ static bool take_outputs(const struct patient *patient, struct result *result, s
     return true;
 }
 
+static void warn(struct result *result, const struct rule *warning)
+{
+    result->warnings[result->warning_count++] = warning;
+}
+
+static size_t most_warnings(const struct model *model)
+{
+    return model->warnings.count + 2 + GENOTYPES_MAX_WARNINGS;
+}
+
+/* A warning reaches every interface, even those whose replies have no place for `estimates`. */
+static bool warn_of_estimates(const struct patient *patient, const double *facts,
+                              struct result *result, struct error *err)
+{
+    const struct model *model = patient->model;
+    const struct rule **warnings;
+    struct rule *rule;
+    if (!ARENA_NEW(patient->arena, warnings, most_warnings(model) + model->input_count, err))
+        return false;
+    for (size_t i = 0; i < result->warning_count; i++)
+        warnings[i] = result->warnings[i];
+    result->warnings = warnings;
+    for (size_t i = 0; i < model->input_count; i++) {
+        if (patient->facts[i].state != FACT_UNKNOWN || isnan(facts[i]))
+            continue;
+        const char *name = model->inputs[i].name;
+        const char *detail =
+            arena_print(patient->arena, err, "%s is unknown, and was estimated.", name);
+        if (!detail || !ARENA_NEW(patient->arena, rule, 1, err))
+            return false;
+        *rule = (struct rule){.code = "input_estimated", .detail = detail, .input = name};
+        warn(result, rule);
+    }
+    return true;
+}
+
 /* Puts estimates in place of the unknown inputs, if the artefact has one for each that matters. */
 static bool try_estimates(const struct patient *patient, double *facts, struct result *result,
                           struct error *err)
@@ -93,12 +129,7 @@ static bool try_estimates(const struct patient *patient, double *facts, struct r
         return true;
     result->status = STATUS_ESTIMATED;
     result->values = values;
-    return take_outputs(patient, result, err);
-}
-
-static void warn(struct result *result, const struct rule *warning)
-{
-    result->warnings[result->warning_count++] = warning;
+    return take_outputs(patient, result, err) && warn_of_estimates(patient, facts, result, err);
 }
 
 static bool score_incomplete(struct patient *patient, double *facts, struct result *result,
@@ -130,8 +161,7 @@ static double *evaluate(const struct patient *patient, struct result *result, st
     *result = (struct result){STATUS_SCORED};
     if (!ARENA_NEW(patient->arena, facts, model->fact_count, err) ||
         !ARENA_NEW(patient->arena, values, model->graph.count, err) ||
-        !ARENA_NEW(patient->arena, result->warnings,
-                   model->warnings.count + 2 + GENOTYPES_MAX_WARNINGS, err))
+        !ARENA_NEW(patient->arena, result->warnings, most_warnings(model), err))
         return NULL;
     for (size_t i = 0; i < model->fact_count; i++)
         facts[i] = patient->facts[i].state == FACT_GIVEN ? patient->facts[i].span.low : NAN;

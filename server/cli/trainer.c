@@ -67,10 +67,9 @@ static bool writes_to_file(const struct trainer *trainer)
     return trainer->output && strcmp(trainer->output, "-") != 0;
 }
 
-static bool check_output(struct trainer *trainer, struct error *err)
+static bool check_output(struct trainer *trainer, const char *path, struct error *err)
 {
-    const char *path = trainer->output;
-    if (!writes_to_file(trainer) || access(path, W_OK) == 0)
+    if (!path || strcmp(path, "-") == 0 || access(path, W_OK) == 0)
         return true;
     char *copy = arena_copy(&trainer->arena, path, strlen(path), err);
     return copy && (access(dirname(copy), W_OK) == 0 || fail_errno(err, "create", path));
@@ -90,7 +89,7 @@ bool trainer_start(struct trainer *trainer, struct error *err)
     training->folds = (size_t)trainer->folds;
     training->progress = isatty(STDERR_FILENO) ? show_progress : NULL;
     training->vocabulary = vocabulary_open(err);
-    return training->vocabulary && check_output(trainer, err);
+    return training->vocabulary && check_output(trainer, trainer->output, err);
 }
 
 static bool is_same_file(const char *path, const char *other)
@@ -98,6 +97,17 @@ static bool is_same_file(const char *path, const char *other)
     struct stat a, b;
     return stat(path, &a) == 0 && stat(other, &b) == 0 && S_ISREG(a.st_mode) &&
            a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+bool trainer_check_other_output(struct trainer *trainer, const char *option, const char *path,
+                                const char *source, struct error *err)
+{
+    if (path && is_same_file(path, source))
+        return fail(err, ERR_INVALID, "", "%s would overwrite %s, which is being read", option,
+                    source);
+    if (path && strcmp(path, trainer->output ? trainer->output : "-") == 0)
+        return fail(err, ERR_INVALID, "", "%s and the artefact would go to one place", option);
+    return check_output(trainer, path, err);
 }
 
 static struct training_file *add_file(struct trainer *trainer, const char *role, const char *path,

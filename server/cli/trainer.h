@@ -27,6 +27,10 @@ void trainer_open(struct trainer *trainer, const char *default_name);
 /* Takes up the options, and fails now if the result could not be written later. */
 MUST_USE bool trainer_start(struct trainer *trainer, struct error *err);
 
+/* The same for another file to be written, if `path` is not NULL. It may not be `source`. */
+MUST_USE bool trainer_check_other_output(struct trainer *trainer, const char *option,
+                                         const char *path, const char *source, struct error *err);
+
 /* Records a file's SHA-256 for the artefact. A role that is used again gets a number. */
 MUST_USE bool trainer_hash_file(struct trainer *trainer, const char *role, const char *path,
                                 struct error *err);

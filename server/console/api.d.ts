@@ -118,7 +118,7 @@ interface Result {
   intervals?: Record<string, Interval>;
   bounds?: Record<string, Interval>;
   ask?: string[];
-  estimates?: Record<string, number>;
+  estimates?: Record<string, number | boolean | string>;
   band: string | null;
   contributions?: { scale: string; baseline: number; terms: Record<string, number> } | null;
   pathways?: Record<"raising" | "lowering", { name: string; contribution: number }[]> & {

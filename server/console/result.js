@@ -2,7 +2,7 @@
 import { contributionSections } from "./contributions.js";
 import { button } from "./controls.js";
 import { h } from "./dom.js";
-import { count, decimal, moment, words } from "./format.js";
+import { count, decimal, moment, plain, words } from "./format.js";
 import { iconArray } from "./icon-array.js";
 import { inputTitle, Quantity } from "./quantity.js";
 import { scale } from "./scale.js";
@@ -179,7 +179,8 @@ export function resultSections(card, result, onAsk) {
       return notice("caution", name ? `${inputTitle(card, name)}:` : "Note:", detail);
     });
   const estimated = Object.entries(estimates).map(
-    ([name, value]) => `${inputTitle(card, name)}: ${decimal(value)}`,
+    ([name, value]) =>
+      `${inputTitle(card, name)}: ${typeof value === "number" ? decimal(value) : plain(value)}`,
   );
   return [
     headline(card, result),

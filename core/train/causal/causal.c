@@ -126,7 +126,7 @@ static void note_findings(struct training *training, const struct causal *causal
                       "No predictor was found: the graph ties no variable to %s, so this model "
                       "gives everyone the same result.",
                       outcome);
-    else if (causal->regression.performance.cross_validated.low <= 0.5)
+    else if (training->folds && !(causal->regression.performance.cross_validated.low > 0.5))
         training_note(training, "In cross-validation the method did no better than chance, so "
                                 "these predictors may be noise.");
 }

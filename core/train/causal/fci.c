@@ -73,7 +73,7 @@ static bool thin_by_distant_sets(struct separation *separation, struct error *er
 
 static bool search(const struct fci_plan *plan, struct pag *pag, bool whole, struct error *err)
 {
-    struct separation separation = {plan, pag, .arena.budget = ARENA_UNLIMITED};
+    struct separation separation = {plan, pag, !whole, .arena.budget = ARENA_UNLIMITED};
     bool ok = ARENA_NEW(&separation.arena, separation.separators, pag->count * pag->count, err);
     if (ok)
         thin_by_neighbours(&separation);

@@ -7,11 +7,11 @@
 #include <math.h>
 #include <string.h>
 
-enum { MEMORY_BITS = 13, KEY_BITS = 10, KEY_GIVEN = 4 };
+enum { MEMORY_PER_VARIABLE = 256, KEY_BITS = 10, KEY_GIVEN = 4 };
 
 static const double ROUNDING = 1e-9;
 /* See is_plainly_dependent. */
-static const double PLAIN_P = 1e-7, PLAIN_SHARE = 0.5;
+static const double PLAIN_P = 1e-5, PLAIN_SHARE = 0.5;
 
 struct remembered_test {
     uint64_t key;
@@ -108,6 +108,20 @@ static size_t list_complete_rows(const struct sample *sample, const struct quest
     return count;
 }
 
+/* The larger model starts where the smaller ended, unless that was on its way to infinity. */
+static bool start_from(const struct fit *smaller, struct fit_problem *larger, struct arena *arena,
+                       struct error *err)
+{
+    const size_t from = smaller->columns + 1, to = larger->design.columns + 1;
+    double *start;
+    if (!ARENA_NEW(arena, start, smaller->equations * to, err))
+        return false;
+    for (size_t k = 0; k < smaller->equations; k++)
+        memcpy(start + k * to, smaller->coefficients + k * from, from * sizeof *start);
+    larger->start = smaller->separated ? NULL : start;
+    return true;
+}
+
 static bool gain_from_fits(struct independence *tests, const struct question *question,
                            const struct layout *layout, struct gain *gain, struct error *err)
 {
@@ -135,7 +149,8 @@ static bool gain_from_fits(struct independence *tests, const struct question *qu
     *gain = (struct gain){.rows = (double)problem.row_count};
     bool fitted = fit_model(&problem, &tests->scratch, &without, err);
     problem.design.columns = layout->predictors;
-    fitted = fitted && fit_model(&problem, &tests->scratch, &with, err);
+    fitted = fitted && start_from(&without, &problem, &tests->scratch, err) &&
+             fit_model(&problem, &tests->scratch, &with, err);
     if (!fitted)
         return err->code != ERR_NO_MEMORY;
     gain->statistic = fmax(2 * (with.log_likelihood - without.log_likelihood), 0);
@@ -217,7 +232,8 @@ double independence_p(void *context, size_t a, size_t b, const size_t *given, si
     uint64_t key = (response + 1) << KEY_BITS | (other + 1);
     for (size_t i = 0; i < count; i++)
         key = key << KEY_BITS | (sorted[i] + 1);
-    struct remembered_test *slot = &tests->memory[key * 0x9E3779B97F4A7C15 >> (64 - MEMORY_BITS)];
+    struct remembered_test *slot = &tests->memory[(key * 0x9E3779B97F4A7C15 >> 32) %
+                                                  (MEMORY_PER_VARIABLE * tests->sample->count)];
     if (slot->key != key)
         *slot = (struct remembered_test){key, answer(tests, &question)};
     return slot->p;
@@ -227,7 +243,7 @@ bool independence_open(struct independence *tests, const struct sample *sample, 
                        struct error *err)
 {
     *tests = (struct independence){sample, .scratch.budget = ARENA_UNLIMITED};
-    return ARENA_NEW(arena, tests->memory, (size_t)1 << MEMORY_BITS, err);
+    return ARENA_NEW(arena, tests->memory, MEMORY_PER_VARIABLE * sample->count, err);
 }
 
 bool independence_close(struct independence *tests, struct error *err)

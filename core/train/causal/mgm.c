@@ -238,7 +238,8 @@ static bool open_solver(struct solver *solver, struct error *err)
         if (!ARENA_NEW(arena, solver->used[v].items, sample->width, err))
             return false;
     }
-    return ARENA_NEW(arena, solver->work, widest * sample->rows + sample->width, err);
+    return ARENA_NEW(arena, solver->work, widest * sample_padded(sample->rows) + sample->width,
+                     err);
 }
 
 bool mgm_fit(struct mgm *mgm, const double penalties[EDGE_TYPES], double tolerance,

@@ -10,6 +10,7 @@ struct feature_list {
 
 /* A variable's mean negative log-likelihood given the others, but for a constant. Its weights must
  * be zero outside `used`. Sets its rows of mgm->slopes at `wanted`, which includes `used`, and on
- * the diagonal. `work` has room for a number for each row and class, and for each feature. */
+ * the diagonal. `work` has room for a number for each padded row and class, and for each feature.
+ */
 double pseudolikelihood_loss(const struct mgm *mgm, const struct sampled *variable,
                              struct feature_list used, struct feature_list wanted, double *work);

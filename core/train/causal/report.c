@@ -108,13 +108,13 @@ static void add_edges(struct summary *summary, const json_t *graph)
                     summary_print(summary, "%s %s %s", member_text(edge, "from"),
                                   member_text(edge, "marks"), member_text(edge, "to")),
                     summary_print(summary, "%.0f%%", 100 * member_number(edge, "stability")));
-    summary_say(
-        summary, BLOCK_NOTE,
-        "MGM-FCI-MAX, with %lld subsamples. Penalties: %.3g between numbers, %.3g between a "
-        "number and a category, %.3g between categories. Tests at P = %g.",
-        member_integer(graph, "subsamples"), member_number(graph, "penalties.numbers"),
-        member_number(graph, "penalties.mixed"), member_number(graph, "penalties.categories"),
-        member_number(graph, "alpha"));
+    summary_say(summary, BLOCK_NOTE,
+                "MGM-FCI-MAX. Its %lld subsamples are smaller than the table, so they often miss a "
+                "weak edge that is real. Penalties: %.3g between numbers, %.3g between a "
+                "number and a category, %.3g between categories. Tests at P = %g.",
+                member_integer(graph, "subsamples"), member_number(graph, "penalties.numbers"),
+                member_number(graph, "penalties.mixed"),
+                member_number(graph, "penalties.categories"), member_number(graph, "alpha"));
 }
 
 void causal_write_page(const json_t *artefact, struct buffer *out)

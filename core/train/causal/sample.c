@@ -31,8 +31,10 @@ static bool number_classes(struct sampled *variable, size_t rows, struct arena *
 static bool gather(const struct measure *measure, const size_t *rows, size_t row_count,
                    struct sampled *variable, struct arena *arena, struct error *err)
 {
-    if (!ARENA_NEW(arena, variable->values, row_count, err))
+    if (!ARENA_NEW(arena, variable->values, sample_padded(row_count), err))
         return false;
+    for (size_t i = row_count; i < sample_padded(row_count); i++)
+        variable->values[i] = NAN;
     double low = INFINITY, high = -INFINITY;
     for (size_t i = 0; i < row_count; i++) {
         const double value = variable->values[i] = measure->values[rows ? rows[i] : i];

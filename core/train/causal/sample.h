@@ -6,6 +6,7 @@
 #pragma once
 
 #include "core/base/arena.h"
+#include "core/stats/lanes.h"
 
 enum { SAMPLE_MAX_VARIABLES = 500, SAMPLE_MAX_CLASSES = 64 };
 
@@ -22,7 +23,7 @@ struct measures {
 struct sampled {
     size_t first, width; /* its features; it has none if it is constant in these rows */
     size_t classes;      /* that occur; 0 for a number */
-    double *values;      /* by row of the sample, with the classes numbered afresh */
+    double *values;      /* by row, padded with NaN, and with the classes numbered afresh */
     double *codes;       /* a class's features are codes[class * width...] */
     double *shares;      /* of each class */
     bool has_gaps;
@@ -38,6 +39,11 @@ struct sample {
 /* `rows` may be NULL for the first `row_count`. */
 MUST_USE bool sample_make(struct measures measures, const size_t *rows, size_t row_count,
                           struct arena *arena, struct sample *sample, struct error *err);
+
+static inline size_t sample_padded(size_t rows)
+{
+    return (rows + LANES - 1) / LANES * LANES;
+}
 
 static inline double *sample_feature(const struct sample *sample, size_t feature)
 {

@@ -7,7 +7,7 @@
 struct hunt {
     const struct fci_plan *plan;
     size_t a, b;
-    bool joined;
+    bool joined, any_will_do;
     size_t pool[SAMPLE_MAX_VARIABLES], pool_count;
     size_t chosen[FCI_MAX_DEPTH];
     struct separator *best;
@@ -74,6 +74,8 @@ static void try_chosen(const struct hunt *hunt, size_t count)
 
 static void choose(struct hunt *hunt, size_t from, size_t count, size_t least, size_t most)
 {
+    if (hunt->any_will_do && hunt->best->p > 0)
+        return;
     if (count >= least)
         try_chosen(hunt, count);
     for (size_t i = from; count < most && i < hunt->pool_count; i++) {
@@ -85,7 +87,11 @@ static void choose(struct hunt *hunt, size_t from, size_t count, size_t least, s
 void separation_try(const struct separation *separation, size_t a, size_t b,
                     const uint8_t *candidates, size_t least, size_t most)
 {
-    struct hunt hunt = {separation->plan, a, b, PAG_MARK(separation->pag, a, b) != MARK_NONE,
+    struct hunt hunt = {separation->plan,
+                        a,
+                        b,
+                        PAG_MARK(separation->pag, a, b) != MARK_NONE,
+                        separation->any_will_do,
                         .best = separation_of(separation, a, b)};
     if (most)
         fill_pool(&hunt, candidates, separation->pag->count);

@@ -13,6 +13,7 @@ struct separator {
 struct separation {
     const struct fci_plan *plan;
     struct pag *pag;
+    bool any_will_do; /* no marks will be wanted, so the first separator is as good as the best */
     struct separator *separators; /* count x count; see separation_of */
     struct arena arena;
 };

@@ -151,6 +151,10 @@ static void write_prediction(struct writer *writer, const struct scoring *scorin
     text->size = 0;
     buffer_text(text, is_risk ? "The risk is " : "This is not a probability of disease. It is ");
     risk_describe(text, output, value);
+    if (scoring->result.outputs && scoring->result.bounds) {
+        buffer_text(text, " by estimate, and in any case ");
+        risk_describe(text, output, scoring->result.bounds[index]);
+    }
     buffer_byte(text, '.');
     write_text(writer, "rationale", buffer_string(text));
     write_object_end(writer);

@@ -1,0 +1,11 @@
+# PC-stable with mixed-data tests, on a table and on 20 subsamples. Prints the seconds that it took.
+library(bnlearn)
+table <- read.csv(commandArgs(TRUE)[1], stringsAsFactors = TRUE)
+table[] <- lapply(table, function(cells) if (is.integer(cells)) factor(cells) else cells)
+rows <- nrow(table)
+set.seed(1)
+samples <- c(list(seq_len(rows)), replicate(20, sample(rows, min(10 * sqrt(rows), 0.75 * rows)), FALSE))
+search <- function(kept) pc.stable(table[kept, ], test = "mi-cg", alpha = 0.01, max.sx = 3, undirected = TRUE)
+cores <- parallel::detectCores()
+cat(system.time(graphs <- parallel::mclapply(samples, search, mc.cores = cores))[["elapsed"]])
+stopifnot(all(sapply(graphs, inherits, "bn")))
