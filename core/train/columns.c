@@ -2,8 +2,8 @@
 
 #include "core/base/buffer.h"
 
+#include <assert.h>
 #include <math.h>
-#include <stdlib.h>
 
 bool column_find(const struct table *table, struct column_kind kind, size_t *column,
                  struct error *err)
@@ -25,14 +25,14 @@ bool column_find(const struct table *table, struct column_kind kind, size_t *col
 static bool read_rows(struct table *table, const struct column_kind *kinds, size_t kind_count,
                       row_reader *read, void *context, struct error *err)
 {
-    size_t *columns = calloc(kind_count, sizeof *columns);
-    bool going = columns || fail_memory(err);
+    size_t columns[COLUMNS_MAX_KINDS];
+    bool going = true;
+    assert(kind_count <= COLUMNS_MAX_KINDS);
     for (size_t i = 0; going && i < kind_count; i++)
         going = column_find(table, kinds[i], &columns[i], err);
     struct row row;
     while (going && (going = table_next(table, &row, err)) && row.cells)
         going = read(context, table, &row, columns, err);
-    free(columns);
     return going;
 }
 

@@ -3,6 +3,8 @@
 
 #include "core/table/table.h"
 
+enum { COLUMNS_MAX_KINDS = 32 };
+
 struct column_kind {
     const char *const *names; /* the best first, ending with NULL */
     bool required;

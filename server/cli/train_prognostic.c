@@ -186,8 +186,7 @@ bool command_train_prognostic(int argc, char **argv, struct error *err)
 }
 
 /* Six decimals are far finer than any array measures. */
-static bool print_adjusted(const struct prognostic_study *study, const struct combat *combat,
-                           struct error *err)
+static bool print_expression(const struct prognostic_study *study, struct error *err)
 {
     const double *tissues = study->facts[FACT_TISSUE];
     struct buffer text = {0};
@@ -205,9 +204,7 @@ static bool print_adjusted(const struct prognostic_study *study, const struct co
         for (size_t sample = 0; sample < study->expression.rows; sample++) {
             if (isnan(tissues[sample]))
                 continue;
-            const double value =
-                combat_adjust(combat_line(combat, probe, study->batches.of_sample[sample]),
-                              matrix_column(&study->expression, probe)[sample]);
+            const double value = matrix_column(&study->expression, probe)[sample];
             buffer_byte(&text, ',');
             buffer_number(&text, rint(value * 1e6) / 1e6);
         }
@@ -239,7 +236,8 @@ static bool adjust(struct job *job, struct error *err)
         training_note(training, "There is one batch, so nothing was adjusted.");
     study_note_constant(training, study, &combat, "were left as they are");
     trainer_print_notes(&job->trainer);
-    return print_adjusted(study, &combat, err);
+    combat_apply(&combat, &study->batches, &study->expression);
+    return print_expression(study, err);
 }
 
 bool command_combat(int argc, char **argv, struct error *err)

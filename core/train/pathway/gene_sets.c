@@ -62,7 +62,7 @@ static bool number_genes(const struct mentions *mentions, struct arena *arena,
         !ARENA_NEW(arena, sets->gene_names, mentions->gene_count, err) ||
         !ARENA_NEW(arena, sets->genes, sets->count, err))
         return false;
-    for (size_t set = 0, at = 0; set < sets->count; set++) {
+    for (size_t set = 0, at = 0; ends && set < sets->count; set++) {
         sets->genes[set].items = items;
         for (; at < ends[set]; at++) {
             const size_t first = name_index_find(&index, genes[at]);

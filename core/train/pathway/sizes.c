@@ -183,12 +183,13 @@ static bool take_turns(struct search *search, struct best *best, struct error *e
 static bool try_all(struct search *search, struct best *best, struct error *err)
 {
     const size_t side = search->max_components;
-    for (size_t at = 0; at < side * side; at++) {
-        const struct rung_size through = {.components = {at / side + 1, at % side + 1}};
-        if (!walk_through(search, through, SET_SQUAMOUS, err))
-            return false;
-        improve(search, &search->lines[RUNG_SUBTYPES], best);
-        training_progress(search->settings->training, "searching p, q and r", at + 1, side * side);
+    for (size_t p = 1; p <= side; p++) {
+        for (size_t q = 1; q <= side; q++) {
+            if (!walk_through(search, (struct rung_size){.components = {p, q}}, SET_SQUAMOUS, err))
+                return false;
+            improve(search, &search->lines[RUNG_SUBTYPES], best);
+        }
+        training_progress(search->settings->training, "searching p, q and r", p, side);
     }
     return true;
 }

@@ -179,3 +179,13 @@ bool combat_fit(const struct matrix *expression, const struct batches *batches,
     arena_close(&scratch);
     return fitted;
 }
+
+void combat_apply(const struct combat *combat, const struct batches *batches,
+                  const struct matrix *expression)
+{
+    for (size_t probe = 0; probe < expression->columns; probe++) {
+        double *values = matrix_column(expression, probe);
+        for (size_t i = 0; i < expression->rows; i++)
+            values[i] = combat_adjust(combat_line(combat, probe, batches->of_sample[i]), values[i]);
+    }
+}

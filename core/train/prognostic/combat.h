@@ -31,6 +31,10 @@ MUST_USE bool combat_fit(const struct matrix *expression, const struct batches *
                          const size_t *samples, size_t count, struct arena *arena,
                          struct combat *combat, struct error *err);
 
+/* Adjusts every sample, in place. */
+void combat_apply(const struct combat *combat, const struct batches *batches,
+                  const struct matrix *expression);
+
 static inline struct combat_line combat_line(const struct combat *combat, size_t probe,
                                              size_t batch)
 {
