@@ -1,8 +1,10 @@
 #include "core/evaluation/analysis.h"
 
+#include "core/base/parallel.h"
+
 #include <stdio.h>
 
-enum { FEW_EVENTS = 10, ENOUGH_EVENTS = 100 };
+enum { FEW_EVENTS = 10, ENOUGH_EVENTS = 100, LEAST_ROWS_FOR_THREADS = 20000 };
 
 __attribute__((format(printf, 3, 0))) static void remark(struct remarks *remarks, const char *topic,
                                                          const char *format, va_list arguments)
@@ -158,6 +160,58 @@ static void write_counts(const struct analysis *analysis)
         write_integer(writer, "events", (int64_t)analysis->follow_up.events);
 }
 
+/* One section's own text and remarks, so that sections can run side by side. */
+struct part {
+    analysis_section *section;
+    struct analysis analysis;
+    struct writer writer;
+    struct buffer text;
+};
+
+static bool run_part(void *parts, size_t index, size_t worker, struct error *err)
+{
+    (void)worker;
+    struct part *part = (struct part *)parts + index;
+    struct arena scratch = {.budget = part->analysis.arena.budget};
+    const bool ok = study_continues(part->analysis.study, err) &&
+                    part->section(&part->analysis, &scratch, err) && buffer_check(&part->text, err);
+    arena_close(&scratch);
+    return ok;
+}
+
+static void merge_remarks(struct remarks *all, const struct remarks *more)
+{
+    for (size_t i = 0; i < more->count; i++)
+        remarks_add(all, more->items[i].topic, "%s", more->items[i].text);
+}
+
+static bool run_sections(struct analysis *analysis, analysis_section *const *sections,
+                         struct error *err)
+{
+    struct part *parts;
+    size_t count = 0;
+    while (sections[count])
+        count++;
+    if (!ARENA_NEW(&analysis->arena, parts, count, err))
+        return false;
+    for (struct part *part = parts; part < parts + count; part++) {
+        *part = (struct part){sections[part - parts], *analysis, *analysis->writer};
+        part->analysis.warnings.count = part->analysis.omissions.count = 0;
+        part->analysis.writer = &part->writer;
+        part->writer.out = &part->text;
+    }
+    const bool is_large = analysis->observations->rows >= LEAST_ROWS_FOR_THREADS;
+    const bool ok =
+        parallel_for(count, is_large ? analysis->study->threads : 1, run_part, parts, err);
+    for (struct part *part = parts; part < parts + count; part++) {
+        buffer_append(analysis->writer->out, part->text.data, part->text.size);
+        merge_remarks(&analysis->warnings, &part->analysis.warnings);
+        merge_remarks(&analysis->omissions, &part->analysis.omissions);
+        buffer_close(&part->text);
+    }
+    return ok;
+}
+
 bool analysis_write(struct writer *writer, const struct study *study,
                     const struct observations *observations, analysis_section *const *sections,
                     const struct remarks *warnings, struct error *err)
@@ -170,11 +224,7 @@ bool analysis_write(struct writer *writer, const struct study *study,
         judge_size(&analysis);
         judge_bands(&analysis);
         write_counts(&analysis);
-    }
-    for (; ok && *sections; sections++) {
-        struct arena scratch = {.budget = analysis.arena.budget};
-        ok = study_continues(study, err) && (*sections)(&analysis, &scratch, err);
-        arena_close(&scratch);
+        ok = run_sections(&analysis, sections, err);
     }
     write_remarks(writer, "warnings", "code", &analysis.warnings);
     write_remarks(writer, "omitted", "what", &analysis.omissions);

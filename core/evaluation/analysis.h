@@ -37,7 +37,7 @@ struct analysis {
 };
 
 /* A section writes members into the open object, or notes why it cannot. What it takes from
- * `scratch` is freed after it. */
+ * `scratch` is freed after it. Others run at the same time, each with a copy of the analysis. */
 typedef bool analysis_section(struct analysis *analysis, struct arena *scratch, struct error *err);
 
 analysis_section section_auc, section_distribution, section_roc, section_cuts, section_odds_ratios;

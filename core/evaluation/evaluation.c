@@ -5,15 +5,16 @@
 
 #include <stdlib.h>
 
+/* The slowest come early, so that the threads finish together. */
 static analysis_section *const sections[] = {
     section_auc,
+    section_calibration,
+    section_survival,
     section_concordance,
     section_comparison,
     section_cuts,
     section_odds_ratios,
-    section_calibration,
     section_net_benefit,
-    section_survival,
     section_distribution,
     section_roc,
     NULL,
@@ -99,11 +100,11 @@ static bool write_agreement(struct writer *writer, const struct observations *ob
 }
 
 static bool write_statistics(struct writer *writer, const struct study *study,
-                             const struct observations *observations, struct arena *arena,
-                             struct error *err)
+                             const struct observations *observations,
+                             const struct remarks *warnings, struct arena *arena, struct error *err)
 {
     return study->predicted ? write_agreement(writer, observations, arena, err)
-                            : analysis_write(writer, study, observations, sections, NULL, err);
+                            : analysis_write(writer, study, observations, sections, warnings, err);
 }
 
 static int compare_labels(const void *first, const void *second, void *labels)
@@ -127,7 +128,7 @@ static bool write_subgroups(struct writer *writer, const struct study *study,
         write_object(writer, NULL);
         write_text(writer, "name", all->subgroups.names[order[i]]);
         if (!observations_of_subgroup(all, order[i], &part, arena, err) ||
-            !write_statistics(writer, study, &part, arena, err))
+            !write_statistics(writer, study, &part, NULL, arena, err))
             return false;
         write_object_end(writer);
     }
@@ -155,6 +156,15 @@ static void write_rows(struct writer *writer, const struct reading *reading)
     }
     write_array_end(writer);
     write_object_end(writer);
+}
+
+static void add_model_warnings(struct remarks *warnings, const struct reading *reading)
+{
+    for (const struct warned *warned = reading->warned;
+         warned < reading->warned + READING_MAX_WARNINGS && warned->count; warned++)
+        remarks_add(warnings, warned->code, "%s warned of %llu rows: %s",
+                    reading->observations.scores[warned->score].label,
+                    (unsigned long long)warned->count, warned->detail);
 }
 
 static void write_setting(struct writer *writer, const struct study *study,
@@ -188,7 +198,9 @@ bool evaluation_run(struct study *study, const struct cohort_file *file, struct 
         write_object(writer, NULL);
         write_setting(writer, study, &reading.observations);
         write_rows(writer, &reading);
-        ok = write_statistics(writer, study, &reading.observations, &arena, err) &&
+        struct remarks warnings = {0};
+        add_model_warnings(&warnings, &reading);
+        ok = write_statistics(writer, study, &reading.observations, &warnings, &arena, err) &&
              (!study->by || write_subgroups(writer, study, &reading.observations, &arena, err));
         write_object_end(writer);
     }

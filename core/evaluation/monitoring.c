@@ -131,11 +131,10 @@ static bool open_cohort(struct cohort *cohort, const struct monitoring *monitori
     cohort->study.units_a_year = DAYS_A_YEAR;
     cohort->study.horizon = study_horizon(years, DAYS_A_YEAR);
     gather(cohort, monitoring, version.version);
-    scores_drop_unused_bands(scores, followed->rows);
     /* A probability without a horizon is of something that is there already, such as malignancy. */
     if (scores->is_probability && years == 0)
         followed->time = NULL;
-    return true;
+    return observations_complete(followed, &cohort->study, arena, err);
 }
 
 static void write_counts(struct writer *writer, const struct cohort *cohort)

@@ -1,5 +1,8 @@
 #include "core/evaluation/observations.h"
 
+#include "core/base/number.h"
+#include "core/stats/ranking.h"
+
 static void describe_model(struct scores *scores, const struct model *model)
 {
     const struct output *output = &model->outputs[model->primary];
@@ -37,12 +40,65 @@ bool observations_add_scores(struct observations *observations, struct score_sou
            (label_by_hash(first, arena, err) && label_by_hash(added, arena, err));
 }
 
-void scores_drop_unused_bands(struct scores *scores, size_t rows)
+/* A column of 0 and 1 alone is a test's result. */
+static bool look_like_probabilities(const double *values, size_t count)
+{
+    bool between = false;
+    for (size_t row = 0; row < count; row++) {
+        if (values[row] < 0 || values[row] > 1)
+            return false;
+        between |= values[row] > 0 && values[row] < 1;
+    }
+    return between;
+}
+
+static bool band_by_cuts(struct scores *scores, size_t rows, const struct study *study,
+                         struct arena *arena, struct error *err)
+{
+    const size_t count = study->cut_count;
+    const char **names;
+    if (!ARENA_NEW(arena, names, count + 1, err) || !ARENA_NEW(arena, scores->bands, rows, err))
+        return false;
+    for (size_t i = 0; i <= count; i++) {
+        char from[NUMBER_TEXT_BYTES], to[NUMBER_TEXT_BYTES];
+        number_format(study->cut_values[i ? i - 1 : 0], from);
+        number_format(study->cut_values[i < count ? i : 0], to);
+        names[i] = i == 0       ? arena_print(arena, err, "under %s", to)
+                   : i == count ? arena_print(arena, err, "%s or more", from)
+                                : arena_print(arena, err, "%s to under %s", from, to);
+        if (!names[i])
+            return false;
+    }
+    for (size_t row = 0; row < rows; row++)
+        scores->bands[row] = group_of(scores->values[row], study->cut_values, count);
+    scores->band_count = count + 1;
+    scores->band_names = names;
+    scores->cuts = study->cut_values;
+    return true;
+}
+
+static bool has_a_band(const struct scores *scores, size_t rows)
 {
     for (size_t row = 0; scores->bands && row < rows; row++)
         if (scores->bands[row] < (double)scores->band_count)
-            return;
-    scores->bands = NULL;
+            return true;
+    return false;
+}
+
+bool observations_complete(struct observations *observations, const struct study *study,
+                           struct arena *arena, struct error *err)
+{
+    for (size_t i = 0; i < observations->score_count; i++) {
+        struct scores *scores = &observations->scores[i];
+        if (!has_a_band(scores, observations->rows))
+            scores->bands = NULL;
+        if (!scores->source.model)
+            scores->is_probability = study->declared_probability ||
+                                     (!study->declared_index &&
+                                      look_like_probabilities(scores->values, observations->rows));
+    }
+    return !study->cut_count ||
+           band_by_cuts(&observations->scores[0], observations->rows, study, arena, err);
 }
 
 double result_risk(const struct model *model, const struct result *result)

@@ -40,8 +40,9 @@ struct observations {
 MUST_USE bool observations_add_scores(struct observations *observations, struct score_source source,
                                       struct arena *arena, struct error *err);
 
-/* Forgets the bands if no row has one. */
-void scores_drop_unused_bands(struct scores *scores, size_t rows);
+/* Once all the rows are in: whether a column is a probability, and which bands there are. */
+MUST_USE bool observations_complete(struct observations *observations, const struct study *study,
+                                    struct arena *arena, struct error *err);
 
 /* A result with outputs, as a value and a band. A chance of survival becomes a risk. */
 double result_risk(const struct model *model, const struct result *result);

@@ -1,9 +1,7 @@
 #include "core/evaluation/reading.h"
 
-#include "core/base/number.h"
 #include "core/model/explain.h"
 #include "core/stats/kappa.h"
-#include "core/stats/ranking.h"
 #include "core/table/outcome.h"
 
 #include <math.h>
@@ -64,6 +62,25 @@ static bool leave_out_unscored(struct reader *reader, size_t score, const struct
                      reader->reading->observations.scores[score].label, row->line, err);
 }
 
+static bool count_warning(struct reading *reading, size_t score, const struct rule *rule,
+                          struct error *err)
+{
+    for (struct warned *warned = reading->warned; warned < reading->warned + READING_MAX_WARNINGS;
+         warned++) {
+        if (!warned->count) {
+            *warned = (struct warned){arena_print(&reading->arena, err, "%s", rule->code), NULL,
+                                      score, 1};
+            return warned->code &&
+                   (warned->detail = arena_print(&reading->arena, err, "%s", rule->detail));
+        }
+        if (warned->score == score && strcmp(warned->detail, rule->detail) == 0) {
+            warned->count++;
+            break;
+        }
+    }
+    return true;
+}
+
 static bool score_row(struct reader *reader, size_t score, const struct row *row,
                       struct observation *observation, struct error *err)
 {
@@ -85,6 +102,9 @@ static bool score_row(struct reader *reader, size_t score, const struct row *row
     observation->values[score] = result_risk(model, &result);
     observation->bands[score] = (double)result_band(model, &result);
     observation->estimated |= result.status == STATUS_ESTIMATED;
+    for (size_t i = 0; i < result.warning_count; i++)
+        if (!count_warning(reader->reading, score, result.warnings[i], err))
+            return false;
     return true;
 }
 
@@ -276,43 +296,6 @@ static bool bind_columns(struct reader *reader, struct error *err)
     return true;
 }
 
-/* A column of 0 and 1 alone is a test's result. */
-static bool look_like_probabilities(const double *values, size_t count)
-{
-    bool between = false;
-    for (size_t row = 0; row < count; row++) {
-        if (values[row] < 0 || values[row] > 1)
-            return false;
-        between |= values[row] > 0 && values[row] < 1;
-    }
-    return between;
-}
-
-static bool band_by_cuts(struct scores *scores, size_t rows, const struct study *study,
-                         struct arena *arena, struct error *err)
-{
-    const size_t count = study->cut_count;
-    const char **names;
-    if (!ARENA_NEW(arena, names, count + 1, err) || !ARENA_NEW(arena, scores->bands, rows, err))
-        return false;
-    for (size_t i = 0; i <= count; i++) {
-        char from[NUMBER_TEXT_BYTES], to[NUMBER_TEXT_BYTES];
-        number_format(study->cut_values[i ? i - 1 : 0], from);
-        number_format(study->cut_values[i < count ? i : 0], to);
-        names[i] = i == 0       ? arena_print(arena, err, "under %s", to)
-                   : i == count ? arena_print(arena, err, "%s or more", from)
-                                : arena_print(arena, err, "%s to under %s", from, to);
-        if (!names[i])
-            return false;
-    }
-    for (size_t row = 0; row < rows; row++)
-        scores->bands[row] = group_of(scores->values[row], study->cut_values, count);
-    scores->band_count = count + 1;
-    scores->band_names = names;
-    scores->cuts = study->cut_values;
-    return true;
-}
-
 static bool finish(struct reading *reading, const struct study *study, struct error *err)
 {
     struct observations *observations = &reading->observations;
@@ -327,14 +310,8 @@ static bool finish(struct reading *reading, const struct study *study, struct er
         struct scores *scores = &observations->scores[i];
         scores->values = (void *)columns[VALUES + i].data;
         scores->bands = (void *)columns[BANDS + i].data;
-        scores_drop_unused_bands(scores, observations->rows);
-        if (!scores->source.model)
-            scores->is_probability = study->declared_probability ||
-                                     (!study->declared_index &&
-                                      look_like_probabilities(scores->values, observations->rows));
     }
-    return !study->cut_count ||
-           band_by_cuts(&observations->scores[0], observations->rows, study, &reading->arena, err);
+    return observations_complete(observations, study, &reading->arena, err);
 }
 
 bool reading_run(struct reading *reading, const struct study *study, const struct cohort_file *file,

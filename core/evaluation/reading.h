@@ -16,11 +16,18 @@ struct cohort_file {
     void *context;
 };
 
-enum { READING_MAX_REASONS = 8, READING_COLUMNS = 7 };
+enum { READING_MAX_REASONS = 8, READING_MAX_WARNINGS = 8, READING_COLUMNS = 7 };
 
 struct left_out {
     const char *reason, *example; /* the example is why the first of them was, or NULL */
     uint64_t count, first_line;
+};
+
+/* A warning of a model's, and to how many rows it gave it. */
+struct warned {
+    const char *code, *detail;
+    size_t score;
+    uint64_t count;
 };
 
 /* Start from (struct reading){0}. */
@@ -28,6 +35,7 @@ struct reading {
     struct observations observations;
     uint64_t rows_read, rows_estimated;
     struct left_out left_out[READING_MAX_REASONS]; /* unused ones have no count */
+    struct warned warned[READING_MAX_WARNINGS];    /* likewise */
 
     struct arena arena;
     struct buffer columns[READING_COLUMNS];

@@ -281,3 +281,28 @@ def test_an_admin_can_hold_a_new_version_against_the_active_one(daemon):
     assert comparison["against"]["label"] == "lccm v1" and comparison["auc_difference"]["ci"][0] > 0
     clinic = daemon.api.new_client("clinic", "score")
     post_cohort(clinic, nodules(), outcome="y", against_version=2).expect(403)
+
+
+def test_a_models_warnings_are_counted():
+    rows = "".join(f"{years},3,2,{years % 2}\n" for years in range(20))
+    result = evaluate(f"years_quit,vessel_count,nodule_count,y\n{rows}", "--model lccm --outcome y")
+    assert result["warnings"][0]["detail"].startswith("lccm warned of 4 rows: ")
+
+
+def test_a_large_cohort_is_the_same_on_any_threads():
+    header, rows = COHORT.read_text().split("\n", 1)
+    options = "--outcome died --time months --horizon 24 --score new --against old --threads"
+    one, many = (evaluate(f"{header}\n{rows * 60}", options, count) for count in (1, 4))
+    assert one == many and one["n"] == 24000
+
+
+def test_a_chance_of_survival_is_evaluated_as_a_risk(tmp_path):
+    model = shipped("lccm")
+    model["outputs"]["probability"].pop("primary", None)
+    well = {"value": "1 - probability", "meaning": "Staying well.", "horizon_years": 1}
+    model["outputs"]["well"] = {"type": "survival", "primary": True, **well}
+    (tmp_path / "well.json").write_text(json.dumps(model))
+    result = evaluate(nodules(), "--outcome y --against lccm --model", tmp_path / "well.json")
+    risk = result["comparison"]
+    assert result["auc"]["value"] == pytest.approx(risk["auc"]["value"])
+    assert result["calibration"]["expected"] == pytest.approx(risk["calibration"]["expected"])
