@@ -3,7 +3,9 @@
 #include "core/evaluation/analysis.h"
 #include "core/stats/kappa.h"
 
+#include <ctype.h>
 #include <stdlib.h>
+#include <strings.h>
 
 /* The slowest come early, so that the threads finish together. */
 static analysis_section *const sections[] = {
@@ -110,7 +112,9 @@ static bool write_statistics(struct writer *writer, const struct study *study,
 static int compare_labels(const void *first, const void *second, void *labels)
 {
     const char *const *names = ((const struct labels *)labels)->names;
-    return strverscmp(names[*(const size_t *)first], names[*(const size_t *)second]);
+    const char *a = names[*(const size_t *)first], *b = names[*(const size_t *)second];
+    return isdigit((unsigned char)*a) && isdigit((unsigned char)*b) ? strverscmp(a, b)
+                                                                    : strcasecmp(a, b);
 }
 
 static bool write_subgroups(struct writer *writer, const struct study *study,
@@ -162,7 +166,7 @@ static void add_model_warnings(struct remarks *warnings, const struct reading *r
 {
     for (const struct warned *warned = reading->warned;
          warned < reading->warned + READING_MAX_WARNINGS && warned->count; warned++)
-        remarks_add(warnings, warned->code, "%s warned of %llu rows: %s",
+        remarks_add(warnings, warned->code, "From %s, on %llu of the rows: %s",
                     reading->observations.scores[warned->score].label,
                     (unsigned long long)warned->count, warned->detail);
 }

@@ -286,7 +286,8 @@ def test_an_admin_can_hold_a_new_version_against_the_active_one(daemon):
 def test_a_models_warnings_are_counted():
     rows = "".join(f"{years},3,2,{years % 2}\n" for years in range(20))
     result = evaluate(f"years_quit,vessel_count,nodule_count,y\n{rows}", "--model lccm --outcome y")
-    assert result["warnings"][0]["detail"].startswith("lccm warned of 4 rows: ")
+    (beyond,) = (item["detail"] for item in result["warnings"] if "0 to 15" in item["detail"])
+    assert beyond.startswith("From lccm, on 4 of the rows: ")
 
 
 def test_a_large_cohort_is_the_same_on_any_threads():
