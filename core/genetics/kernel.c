@@ -5,7 +5,8 @@
 
 enum { STEP_BYTES = 8, STEP_SAMPLES = 4 * STEP_BYTES };
 
-/* For each byte of codes, the 32-bit lanes that hold its four samples' values. */
+/* For each byte of codes, the 32-bit lanes that hold its four samples' values. The alignment is
+ * spelled out, since that of __m256i is only 16 where AVX is not enabled. */
 #define LANES(code) 2 * ((code)&3), 2 * ((code)&3) + 1
 #define BYTE(b)                                                                                    \
     {                                                                                              \
@@ -14,7 +15,7 @@ enum { STEP_BYTES = 8, STEP_SAMPLES = 4 * STEP_BYTES };
 #define BYTES_4(b) BYTE(b), BYTE((b) + 1), BYTE((b) + 2), BYTE((b) + 3)
 #define BYTES_16(b) BYTES_4(b), BYTES_4((b) + 4), BYTES_4((b) + 8), BYTES_4((b) + 12)
 #define BYTES_64(b) BYTES_16(b), BYTES_16((b) + 16), BYTES_16((b) + 32), BYTES_16((b) + 48)
-static const _Alignas(__m256i) int32_t lanes[256][8] = {
+static const _Alignas(32) int32_t lanes[256][8] = {
     BYTES_64(0),
     BYTES_64(64),
     BYTES_64(128),
