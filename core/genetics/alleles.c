@@ -11,27 +11,18 @@ static char upper(char letter)
     return letter >= 'a' && letter <= 'z' ? (char)(letter - 'a' + 'A') : letter;
 }
 
-/* The one base that the allele is, or 0. */
-static char base_of(struct slice allele)
-{
-    const char base = allele.length == 1 ? upper(allele.text[0]) : 0;
-    return base == 'A' || base == 'C' || base == 'G' || base == 'T' ? base : 0;
-}
+static const char *const complements[256] = {['A'] = "T", ['C'] = "G", ['G'] = "C", ['T'] = "A"};
 
+/* Empty unless the allele is one base. */
 static struct slice complement(struct slice allele)
 {
-    switch (base_of(allele)) {
-    case 'A':
-        return (struct slice){"T", 1};
-    case 'C':
-        return (struct slice){"G", 1};
-    case 'G':
-        return (struct slice){"C", 1};
-    case 'T':
-        return (struct slice){"A", 1};
-    default:
-        return (struct slice){"", 0};
-    }
+    const char *base = allele.length == 1 ? complements[(unsigned char)upper(*allele.text)] : NULL;
+    return (struct slice){base ? base : "", base != NULL};
+}
+
+static bool is_base(struct slice allele)
+{
+    return complement(allele).length;
 }
 
 static bool same(struct slice a, struct slice b)
@@ -89,7 +80,7 @@ static bool equivalent(struct pair a, struct pair b)
     if (same(a.effect, b.effect) && same(a.other, b.other))
         return true;
     if (a.effect.length + a.other.length + b.effect.length + b.other.length == 4 &&
-        base_of(a.effect) && base_of(a.other))
+        is_base(a.effect) && is_base(a.other))
         return false;
     if (is_coded(a) || is_coded(b))
         return insertion_sign(a) == insertion_sign(b);
@@ -153,19 +144,40 @@ static enum match match_effect_alone(struct slice wanted, const struct alleles *
 {
     size_t bases = 0;
     for (size_t i = 0; i < alleles->count; i++)
-        bases += base_of(alleles->items[i]) != 0;
+        bases += is_base(alleles->items[i]);
     *effect = find(alleles, wanted);
     const bool found = *effect < alleles->count;
-    if (!base_of(wanted))
+    if (!is_base(wanted))
         return found ? MATCH_DIRECT : MATCH_NONE;
     if (alleles->listed && alleles->count > 1 ? !found || bases < 2 : bases < alleles->count)
         return MATCH_NONE;
     return find(alleles, complement(wanted)) < alleles->count ? MATCH_AMBIGUOUS : MATCH_DIRECT;
 }
 
+/* Nearly every record is a SNP with just the variant's two letters. Which of them comes first is a
+ * toss-up, so this has no branch on it. */
+static enum match match_same_snp(const struct variant *variant, const struct alleles *alleles,
+                                 size_t *effect)
+{
+    const struct slice *items = alleles->items;
+    if (alleles->count != 2 || items[0].length != 1 || items[1].length != 1 || !variant->other ||
+        variant->effect[1] || variant->other[1])
+        return MATCH_NONE;
+    const char own = *variant->effect, other = *variant->other;
+    const char first = *items[0].text, second = *items[1].text;
+    if (!(((first == own) & (second == other)) | ((first == other) & (second == own))) ||
+        !complements[(unsigned char)own] || !complements[(unsigned char)other])
+        return MATCH_NONE;
+    *effect = second == own;
+    return complements[(unsigned char)own][0] == other ? MATCH_AMBIGUOUS : MATCH_DIRECT;
+}
+
 enum match alleles_match(const struct variant *variant, const struct alleles *alleles,
                          size_t *effect)
 {
+    const enum match plain = match_same_snp(variant, alleles, effect);
+    if (plain != MATCH_NONE)
+        return plain;
     const struct pair wanted = {slice_of(variant->effect), slice_of(variant->other)};
     if (!variant->other)
         return match_effect_alone(wanted.effect, alleles, effect);

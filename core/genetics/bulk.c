@@ -5,6 +5,8 @@
 #include "core/base/place.h"
 
 #include <math.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 /* So that no product or sum of them overflows. */
 static const double largest_number = 1e30;
@@ -48,7 +50,7 @@ static const char *past_brackets(const char *at, const char *end, size_t *count)
     return NULL;
 }
 
-bool bulk_find(const char *text, size_t size, struct bulk *bulk, struct arena *arena,
+bool bulk_find(const char *text, size_t size, bool paged, struct bulk *bulk, struct arena *arena,
                struct buffer *rest, struct error *err)
 {
     *bulk = (struct bulk){{"variants"}, {"genes"}, {"pathways"}};
@@ -71,6 +73,7 @@ bool bulk_find(const char *text, size_t size, struct bulk *bulk, struct arena *a
                 continue;
             *members[i] = (struct bulk_rows){members[i]->name, start + 1,     at, count,
                                              .first = true,    .arena = arena};
+            members[i]->kept = paged ? start : NULL;
             buffer_append(rest, copied, (size_t)(start - copied));
             buffer_text(rest, "[]");
             copied = at;
@@ -130,10 +133,23 @@ bool bulk_array(struct bulk_rows *rows)
     return rows->first = take(rows, '[');
 }
 
+/* Whole pages only, since those at the ends are shared with other members. */
+static void let_go(struct bulk_rows *rows)
+{
+    const size_t page = (size_t)getpagesize();
+    const char *from = rows->kept + -(uintptr_t)rows->kept % page;
+    const char *to = rows->at - (uintptr_t)rows->at % page;
+    if (from < to)
+        madvise((void *)from, (size_t)(to - from), MADV_DONTNEED);
+    rows->kept = to > rows->kept ? to : rows->kept;
+}
+
 bool bulk_next_row(struct bulk_rows *rows)
 {
     const size_t cells = rows->cell;
     rows->cell = 0;
+    if (rows->kept && ((size_t)(rows->at - rows->kept) > MIB(2) || rows->row == rows->count))
+        let_go(rows);
     if (rows->row && bulk_next_item(rows))
         bulk_refuse(rows, "must have %zu cells", cells);
     if (!rows->at || !bulk_next_item(rows))

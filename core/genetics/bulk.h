@@ -15,6 +15,7 @@ struct bulk_rows {
     size_t row, cell;     /* how many have been begun */
     bool first;           /* in the array just opened */
     struct arena *arena;  /* for texts that have escapes */
+    const char *kept;     /* if the text is paged, the start of what has not been let go */
     bool failed;
     struct error err;
 };
@@ -23,9 +24,10 @@ struct bulk {
     struct bulk_rows variants, genes, pathways;
 };
 
-/* Finds the members. If there are any, `rest` gets the artefact with each of them empty. */
-MUST_USE bool bulk_find(const char *text, size_t size, struct bulk *bulk, struct arena *arena,
-                        struct buffer *rest, struct error *err);
+/* Finds the members. If there are any, `rest` gets the artefact with each of them empty. With
+ * `paged`, the text is a private mapping whose pages are let go as the rows are read. */
+MUST_USE bool bulk_find(const char *text, size_t size, bool paged, struct bulk *bulk,
+                        struct arena *arena, struct buffer *rest, struct error *err);
 
 /* Ends the row before, if any, and opens the next. False after the last. */
 bool bulk_next_row(struct bulk_rows *rows);

@@ -4,19 +4,22 @@
 
 enum { NO_CODE = 4 };
 
+/* Without branches, since calls follow no pattern. */
 static unsigned code_of(uint16_t dosage)
 {
-    return dosage == 0                ? 3
-           : dosage == DOSAGE_ONE     ? 2
-           : dosage == DOSAGE_TWO     ? 0
-           : dosage == DOSAGE_MISSING ? CODE_MISSING
-                                      : NO_CODE;
+    static const uint8_t codes[] = {NO_CODE, 3, 2, 0, CODE_MISSING};
+    return codes[(dosage == 0) + 2 * (dosage == DOSAGE_ONE) + 3 * (dosage == DOSAGE_TWO) +
+                 4 * (dosage == DOSAGE_MISSING)];
 }
 
 bool row_pack(const uint16_t *dosages, size_t count, struct arena *arena, struct call_row *row,
               struct error *err)
 {
     static const uint8_t single_codes[] = {0, 1, 2, 3};
+    if (count == 1 && code_of(*dosages) != NO_CODE) {
+        *row = (struct call_row){&single_codes[code_of(*dosages)], ROW_CODES};
+        return true;
+    }
     unsigned seen = 0;
     for (size_t i = 0; i < count; i++)
         seen |= code_of(dosages[i]);
@@ -24,10 +27,6 @@ bool row_pack(const uint16_t *dosages, size_t count, struct arena *arena, struct
         *row = (struct call_row){arena_copy(arena, dosages, count * sizeof *dosages, err),
                                  ROW_DOSAGES};
         return row->data;
-    }
-    if (count == 1) {
-        *row = (struct call_row){&single_codes[seen], ROW_CODES};
-        return true;
     }
     uint8_t *codes;
     if (!ARENA_NEW(arena, codes, (count + CODES_PER_BYTE - 1) / CODES_PER_BYTE, err))

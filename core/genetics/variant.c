@@ -6,21 +6,6 @@
 
 const char *const build_names[] = {"GRCh37", "GRCh38", NULL};
 
-bool slice_whole(struct slice slice, uint32_t *value)
-{
-    uint64_t whole = 0;
-    if (slice.length == 0 || slice.length > 10)
-        return false;
-    for (size_t i = 0; i < slice.length; i++) {
-        const unsigned digit = (unsigned)(slice.text[i] - '0');
-        if (digit > 9)
-            return false;
-        whole = 10 * whole + digit;
-    }
-    *value = (uint32_t)whole;
-    return whole <= UINT32_MAX;
-}
-
 static bool is_spelled(struct slice slice, const char *name)
 {
     return slice.length == strlen(name) && strncasecmp(slice.text, name, slice.length) == 0;

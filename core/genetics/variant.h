@@ -41,7 +41,20 @@ static inline struct slice slice_cut(struct slice *rest, char separator)
 }
 
 /* Digits alone, up to UINT32_MAX. */
-MUST_USE bool slice_whole(struct slice slice, uint32_t *value);
+MUST_USE static inline bool slice_whole(struct slice slice, uint32_t *value)
+{
+    uint64_t whole = 0;
+    if (slice.length == 0 || slice.length > 10)
+        return false;
+    for (size_t i = 0; i < slice.length; i++) {
+        const unsigned digit = (unsigned)(slice.text[i] - '0');
+        if (digit > 9)
+            return false;
+        whole = 10 * whole + digit;
+    }
+    *value = (uint32_t)whole;
+    return whole <= UINT32_MAX;
+}
 
 /* Stored in the audit log, so the numbers never change. */
 enum build { BUILD_GRCH37 = 0, BUILD_GRCH38 = 1, BUILD_UNKNOWN = 2, BUILD_OTHER = 3 };

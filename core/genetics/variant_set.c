@@ -1,5 +1,7 @@
 #include "core/genetics/variant_set.h"
 
+#include "core/base/parallel.h"
+
 #include <math.h>
 #include <stdio.h>
 
@@ -18,10 +20,8 @@ static uint32_t keep_text(struct buffer *texts, struct slice text)
 
 static int base_index(struct slice allele)
 {
-    for (int i = 0; allele.length == 1 && bases[i]; i++)
-        if (allele.text[0] == bases[i])
-            return i;
-    return -1;
+    static const uint8_t ordinals[256] = {['A'] = 1, ['C'] = 2, ['G'] = 3, ['T'] = 4};
+    return allele.length == 1 ? ordinals[(unsigned char)*allele.text] - 1 : -1;
 }
 
 static uint32_t keep_alleles(struct buffer *texts, struct slice effect, struct slice other)
@@ -56,7 +56,7 @@ struct variant variant_set_get(const struct variant_set *set, size_t index)
 {
     const struct packed_variant *packed = &set->items[index];
     const char *effect = set->texts.data + packed->alleles;
-    const char *other = effect + strlen(effect) + 1;
+    const char *other = effect + (effect[1] ? strlen(effect) : 1) + 1;
     return (struct variant){
         .chromosome = packed->chromosome,
         .positions = {packed->positions[BUILD_GRCH37], packed->positions[BUILD_GRCH38]},
@@ -104,11 +104,25 @@ bool variant_has_key(const struct variant_set *set, size_t variant, const struct
     return !packed->id_is_text && packed->id == key->number;
 }
 
-static size_t first_slot(const struct variant_index *index, const struct variant_key *key)
+/* A slot's top bits are of its key's hash, so that most other keys are told apart without a wait
+ * for the variant itself. */
+enum { VARIANT_BITS = 25, VARIANT_MASK = (1 << VARIANT_BITS) - 1 };
+_Static_assert((int)VARIANT_SET_MAX < (int)VARIANT_MASK, "an index plus one fits");
+
+static uint64_t hash_of(const struct variant_key *key)
 {
-    uint64_t hash = key->number * 0x9e3779b97f4a7c15U;
-    hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15U;
+    const uint64_t hash = key->number * 0x9e3779b97f4a7c15U;
+    return (hash ^ hash >> 32) * 0x9e3779b97f4a7c15U;
+}
+
+static size_t first_slot(const struct variant_index *index, uint64_t hash)
+{
     return (hash >> 32) * index->size >> 32;
+}
+
+static uint32_t tag_of(uint64_t hash)
+{
+    return (uint32_t)hash & ~(uint32_t)VARIANT_MASK;
 }
 
 /* The cursor is one more than the next slot to look at, so it ends as one more than an empty one.
@@ -119,21 +133,22 @@ bool variant_set_next(const struct variant_set *set, const struct variant_key *k
     const struct variant_index *index = &set->indexes[key->index];
     if (!index->slots)
         return false;
-    for (size_t slot = *cursor ? *cursor - 1 : first_slot(index, key);;) {
+    const uint64_t hash = hash_of(key);
+    for (size_t slot = *cursor ? *cursor - 1 : first_slot(index, hash);;) {
         const uint32_t entry = index->slots[slot];
         if (entry)
             slot = slot + 1 == index->size ? 0 : slot + 1;
         *cursor = slot + 1;
         if (!entry)
             return false;
-        *variant = entry - 1;
-        if (variant_has_key(set, *variant, key))
+        *variant = (entry & VARIANT_MASK) - 1;
+        if (tag_of(entry) == tag_of(hash) && variant_has_key(set, *variant, key))
             return true;
     }
 }
 
-static bool own_key(const struct variant_set *set, size_t variant, size_t index,
-                    struct variant_key *key)
+static inline bool own_key(const struct variant_set *set, size_t variant, size_t index,
+                           struct variant_key *key)
 {
     const struct packed_variant *packed = &set->items[variant];
     if (index != INDEX_BY_ID) {
@@ -150,12 +165,29 @@ static bool insert(struct variant_set *set, size_t variant, const struct variant
 {
     enum { MOST_SHARING = 64 };
     size_t cursor = 0, earlier, sharing = 1;
-    for (; variant_set_next(set, key, &cursor, &earlier); sharing++)
-        set->items[earlier].shared = set->items[variant].shared = true;
-    set->indexes[key->index].slots[cursor - 1] = (uint32_t)variant + 1;
+    for (; variant_set_next(set, key, &cursor, &earlier); sharing++) {
+        __atomic_store_n(&set->items[earlier].shared, true, __ATOMIC_RELAXED);
+        __atomic_store_n(&set->items[variant].shared, true, __ATOMIC_RELAXED);
+    }
+    set->indexes[key->index].slots[cursor - 1] = tag_of(hash_of(key)) | ((uint32_t)variant + 1);
     return sharing <= MOST_SHARING ||
            fail(err, ERR_INVALID, "/variants", "more than %d have the id or position of row %zu",
                 MOST_SHARING, variant);
+}
+
+static bool fill_index(void *context, size_t kind, size_t worker, struct error *err)
+{
+    (void)worker;
+    struct variant_set *set = context;
+    const struct variant_index *index = &set->indexes[kind];
+    for (size_t i = 0; index->slots && i < set->count; i++) {
+        struct variant_key key;
+        if (i + PREFETCH_AHEAD < set->count && own_key(set, i + PREFETCH_AHEAD, kind, &key))
+            __builtin_prefetch(&index->slots[first_slot(index, hash_of(&key))], 1);
+        if (own_key(set, i, kind, &key) && !insert(set, i, &key, err))
+            return false;
+    }
+    return true;
 }
 
 bool variant_set_index(struct variant_set *set, struct arena *arena, struct error *err)
@@ -164,19 +196,21 @@ bool variant_set_index(struct variant_set *set, struct arena *arena, struct erro
         return false;
     for (size_t kind = 0; kind < INDEX_COUNT; kind++) {
         struct variant_index *index = &set->indexes[kind];
-        index->size = set->count + set->count / 2 + 1;
-        for (size_t i = 0; i < set->count; i++) {
-            struct variant_key key;
-            if (index->slots && i + PREFETCH_AHEAD < set->count &&
-                own_key(set, i + PREFETCH_AHEAD, kind, &key))
-                __builtin_prefetch(&index->slots[first_slot(index, &key)]);
-            if (own_key(set, i, kind, &key) &&
-                !((index->slots || ARENA_NEW(arena, index->slots, index->size, err)) &&
-                  insert(set, i, &key, err)))
-                return false;
-        }
+        struct variant_key key;
+        size_t first = 0;
+        while (first < set->count && !own_key(set, first, kind, &key))
+            first++;
+        index->size = 2 * set->count + 1;
+        if (first < set->count && !ARENA_NEW(arena, index->slots, index->size, err))
+            return false;
     }
-    return true;
+    return parallel_for(INDEX_COUNT, variant_set_threads(set), fill_index, set, err);
+}
+
+size_t variant_set_threads(const struct variant_set *set)
+{
+    enum { FEWEST_FOR_THREADS = 50000 };
+    return set->count < FEWEST_FOR_THREADS ? 1 : parallel_processors();
 }
 
 void variant_set_close(struct variant_set *set)

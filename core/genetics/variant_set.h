@@ -24,12 +24,13 @@ struct packed_variant {
     bool shared; /* another has the same id or position */
 };
 
-/* Open addressing: a slot holds a variant's index plus one. */
+/* Open addressing: a slot holds a variant's index plus one, or 0. */
 struct variant_index {
     uint32_t *slots; /* NULL if no variant has this kind of key */
     size_t size;
 };
 
+enum { VARIANT_SET_MAX = 20000000 };
 enum { INDEX_BY_ID = BUILD_COUNT, INDEX_COUNT };
 
 struct variant_set {
@@ -44,6 +45,9 @@ struct variant_set {
 void variant_set_add(struct variant_set *set, const struct variant_text *variant);
 MUST_USE bool variant_set_index(struct variant_set *set, struct arena *arena, struct error *err);
 void variant_set_close(struct variant_set *set);
+
+/* How many are worth starting, for a pass over the variants. */
+size_t variant_set_threads(const struct variant_set *set);
 
 /* All but the id, which costs more to spell out. */
 struct variant variant_set_get(const struct variant_set *set, size_t index);

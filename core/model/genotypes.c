@@ -55,10 +55,9 @@ static bool refuse_coverage(struct patient *patient, const struct panel *panel, 
                             struct error *err)
 {
     static const char *const hints[PLACING_COUNT] = {
-        [PLACING_UNKNOWN_BUILD] = "; only ids were used, since the genome build is not stated",
-        [PLACING_OTHER_BUILD] = "; only ids were used, since the model has no positions on this "
-                                "genome build",
-        [PLACING_CONTRADICTED] = "; only ids were used, since the rows contradict the genome build",
+        [PLACING_UNKNOWN_BUILD] = "; only ids were used: the genome build is not stated",
+        [PLACING_OTHER_BUILD] = "; only ids were used: the model has no positions on this build",
+        [PLACING_CONTRADICTED] = "; only ids were used: the rows contradict the genome build",
     };
     const struct genetics *genetics = panel->genetics;
     const char *hint = hints[panel->placing];
@@ -86,12 +85,13 @@ static void set_facts(const struct patient *patient, const struct sample_tally *
 {
     size_t count;
     struct fact *facts = genetic_facts(patient, &count);
+    const struct call *calls = patient->genotypes->calls;
     for (size_t i = 0; i < count; i++) {
         struct span span = {0, 2};
         if (!patient->model->genetics->bounded)
             span = (struct span){tally->sums[i][0], tally->sums[i][1]};
-        else if (call_is_used(patient->genotypes->calls[i].state))
-            span.low = span.high = (double)patient->genotypes->calls[i].dosage / DOSAGE_ONE;
+        else if (calls && call_is_used(calls[i].state))
+            span.low = span.high = (double)calls[i].dosage / DOSAGE_ONE;
         facts[i] = (struct fact){span.low == span.high ? FACT_GIVEN : FACT_UNKNOWN, span};
     }
 }
@@ -118,7 +118,8 @@ bool genotypes_set(struct patient *patient, const struct panel *panel,
 
 bool genotypes_set_only(struct patient *patient, const struct panel *panel, struct error *err)
 {
-    const struct sample_tally *tally = panel_tally(panel, 1, patient->arena, err);
+    const struct sample_tally *tally =
+        panel_tally(panel, variant_set_threads(&panel->genetics->variants), patient->arena, err);
     return tally && genotypes_set(patient, panel, tally, 0, true, err);
 }
 

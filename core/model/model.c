@@ -1,6 +1,7 @@
 #include "core/model/model.h"
 
 #include "core/base/document.h"
+#include "core/base/parallel.h"
 #include "core/base/sha256.h"
 #include "core/genetics/genetics.h"
 #include "core/model/loader.h"
@@ -171,7 +172,31 @@ static bool compile(struct model *model, struct bulk *bulk, struct error *err)
     return compiled;
 }
 
-struct model *model_open(const char *artefact, size_t size, struct error *err)
+struct opening {
+    struct model *model;
+    const char *artefact;
+    size_t size;
+    bool paged;
+    struct bulk bulk;
+    struct buffer rest;
+};
+
+enum { PASS_FIND_BULK, PASS_HASH, PASS_COUNT };
+
+static bool run_pass(void *context, size_t pass, size_t worker, struct error *err)
+{
+    (void)worker;
+    struct opening *opening = context;
+    struct model *model = opening->model;
+    if (pass == PASS_FIND_BULK)
+        return bulk_find(opening->artefact, opening->size, opening->paged, &opening->bulk,
+                         &model->arena, &opening->rest, err);
+    sha256_of(opening->artefact, opening->size, model->sha256);
+    sodium_bin2hex(model->sha256_hex, sizeof model->sha256_hex, model->sha256, MODEL_HASH_BYTES);
+    return true;
+}
+
+static struct model *open_text(const char *artefact, size_t size, bool paged, struct error *err)
 {
     struct model *model = calloc(1, sizeof *model);
     if (!model) {
@@ -179,19 +204,26 @@ struct model *model_open(const char *artefact, size_t size, struct error *err)
         return NULL;
     }
     model->arena.budget = ARENA_UNLIMITED;
-    struct bulk bulk;
-    struct buffer rest = {0};
-    if (bulk_find(artefact, size, &bulk, &model->arena, &rest, err))
-        model->document = document_parse(rest.size ? rest.data : artefact,
-                                         rest.size ? rest.size : size, MAX_JSON_VALUES, err);
-    buffer_close(&rest);
-    if (!model->document || !compile(model, &bulk, err)) {
-        model_close(model);
-        return NULL;
-    }
-    sha256_of(artefact, size, model->sha256);
-    sodium_bin2hex(model->sha256_hex, sizeof model->sha256_hex, model->sha256, MODEL_HASH_BYTES);
-    return model;
+    struct opening opening = {model, artefact, size, paged};
+    const struct buffer *rest = &opening.rest;
+    if (parallel_for(PASS_COUNT, size > MIB(1) ? PASS_COUNT : 1, run_pass, &opening, err))
+        model->document = document_parse(rest->size ? rest->data : artefact,
+                                         rest->size ? rest->size : size, MAX_JSON_VALUES, err);
+    buffer_close(&opening.rest);
+    if (model->document && compile(model, &opening.bulk, err))
+        return model;
+    model_close(model);
+    return NULL;
+}
+
+struct model *model_open(const char *artefact, size_t size, struct error *err)
+{
+    return open_text(artefact, size, false, err);
+}
+
+struct model *model_open_pages(void *pages, size_t size, struct error *err)
+{
+    return open_text(pages, size, true, err);
 }
 
 void model_close(struct model *model)

@@ -97,6 +97,9 @@ struct model {
 
 /* Compiles an artefact and runs its checks. The bytes are not kept. */
 MUST_USE struct model *model_open(const char *artefact, size_t size, struct error *err);
+/* The same from a private mapping, whose pages are let go once read, to keep the peak of memory
+ * low. Those of a file come back if touched, and any others are lost. */
+MUST_USE struct model *model_open_pages(void *pages, size_t size, struct error *err);
 void model_close(struct model *model);
 
 /* Whether a model may have this name. The error is placed at `field`. */

@@ -4,6 +4,7 @@
 #include "server/api/sources.h"
 #include "server/api/versions.h"
 #include "server/program/clock.h"
+#include "server/store/artefacts.h"
 #include "server/store/changes.h"
 
 #include <sodium.h>
@@ -39,8 +40,14 @@ static bool add_artefact(struct request *request, struct body *body, bool dry_ru
                          struct error *err)
 {
     const char *artefact = body_view(body, err);
-    struct model *model = artefact ? model_open(artefact, body->size, err) : NULL;
-    const bool valid = model && check_name(request, model, err);
+    struct model *model = !artefact       ? NULL
+                          : body->mapping ? model_open_pages(body->mapping, body->size, err)
+                                          : model_open(artefact, body->size, err);
+    size_t stored = 0;
+    const bool valid = model && check_name(request, model, err) &&
+                       (dry_run || !body->mapping ||
+                        artefacts_add_pieces(request->service->store->journal, model->sha256,
+                                             body->file, body->size, &stored, err));
     if (!valid || dry_run) {
         const bool answered = valid && reply_to_dry_run(request, model, err);
         model_close(model);
@@ -49,8 +56,8 @@ static bool add_artefact(struct request *request, struct body *body, bool dry_ru
     struct version *version;
     bool added;
     if (!store_add_version(request->service->store, request->key, model,
-                           (struct bytes){(const void *)artefact, body->size}, &version, &added,
-                           err))
+                           (struct bytes){(const void *)(artefact + stored), body->size - stored},
+                           &version, &added, err))
         return false;
     version_write(reply_json(request, added ? 201 : 200), version);
     return true;

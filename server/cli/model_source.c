@@ -3,6 +3,9 @@
 #include "core/catalogue/catalogue.h"
 #include "server/program/files.h"
 
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static void explain_no_model(const char *operand, struct error *err)
@@ -16,15 +19,34 @@ static void explain_no_model(const char *operand, struct error *err)
     buffer_close(&names);
 }
 
+static struct model *open_regular(const char *path, size_t size, struct error *err)
+{
+    const int file = open(path, O_RDONLY | O_CLOEXEC);
+    void *pages = file < 0 ? MAP_FAILED : mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+    struct model *model = NULL;
+    if (pages == MAP_FAILED) {
+        fail_errno(err, "read", path);
+    } else {
+        model = model_open_pages(pages, size, err);
+        munmap(pages, size);
+    }
+    if (file >= 0)
+        close(file);
+    return model;
+}
+
 struct model *model_from_operand(const char *operand, struct error *err)
 {
     const struct embedded_file *shipped = catalogue_find(operand);
     if (shipped)
         return model_open(shipped->data, shipped->size, err);
-    if (strcmp(operand, "-") != 0 && access(operand, F_OK) != 0) {
+    struct stat status = {0};
+    if (strcmp(operand, "-") != 0 && stat(operand, &status) != 0) {
         explain_no_model(operand, err);
         return NULL;
     }
+    if (S_ISREG(status.st_mode) && status.st_size)
+        return open_regular(operand, (size_t)status.st_size, err);
     struct buffer text = {0};
     struct model *model =
         file_read(operand, &text, err) ? model_open(text.data, text.size, err) : NULL;

@@ -4,7 +4,8 @@
 
 #include "server/store/store.h"
 
-/* Takes the model, compiled from the artefact. *added is false if the same bytes were there. */
+/* Takes the model. `artefact` is its bytes, less any that artefacts_add_pieces has stored. *added
+ * is false if the same bytes were there. */
 MUST_USE bool store_add_version(struct store *store, const struct key *by, struct model *model,
                                 struct bytes artefact, struct version **version, bool *added,
                                 struct error *err);

@@ -1,6 +1,7 @@
 #include "server/store/store.h"
 
 #include "server/program/files.h"
+#include "server/store/artefacts.h"
 #include "server/store/retries.h"
 #include "server/store/schema.h"
 
@@ -78,16 +79,17 @@ static bool open_database(struct store *store, const char *secret_path, struct e
                         SQL_VALUES(sql_blob(store->secret.fingerprint, SECRET_KEY_BYTES)), err);
 }
 
-/* The last run may have ended between an erasure and its purge. A failure here, such as a full
- * disk, need not stop the start: it is tried again later. */
+/* The last run may have ended between an erasure and its purge, or during an upload. A failure
+ * here, such as a full disk, need not stop the start: it is tried again later. */
 static void finish_purge(struct store *store)
 {
     struct error ignored;
     bool emptied = false;
-    store->unpurged = !(database_run(store->writer, "BEGIN IMMEDIATE", NULL, &ignored) &&
-                        retries_purge(store->writer, &ignored) &&
-                        database_run(store->writer, "COMMIT", NULL, &ignored) &&
-                        database_empty_log(store->writer, &emptied, &ignored) && emptied);
+    store->unpurged =
+        !(database_run(store->writer, "BEGIN IMMEDIATE", NULL, &ignored) &&
+          retries_purge(store->writer, &ignored) && artefacts_sweep(store->writer, &ignored) &&
+          database_run(store->writer, "COMMIT", NULL, &ignored) &&
+          database_empty_log(store->writer, &emptied, &ignored) && emptied);
     database_roll_back(store->writer);
 }
 

@@ -3,6 +3,7 @@
 #include "core/base/sha256.h"
 #include "core/model/scope.h"
 #include "server/program/clock.h"
+#include "server/store/artefacts.h"
 
 #include <pthread.h>
 #include <sodium.h>
@@ -222,53 +223,41 @@ static bool fail_altered(const struct version *version, struct error *err)
                 (long long)version->name.number);
 }
 
-static bool use_stored(struct database *database, const struct version *version, artefact_user *use,
-                       void *context, struct error *err)
+static bool read_stored(struct database *database, const struct version *version,
+                        struct artefact_pages *pages, struct error *err)
 {
-    struct rows rows = database_select(database, "SELECT bytes FROM artefacts WHERE version = ?",
-                                       SQL_VALUES(sql_integer(version->name.id)));
-    const bool used =
-        rows_next(&rows) ? use(context, rows_blob(&rows, 0), err) : fail_altered(version, err);
-    return rows_finish(&rows, err) && used;
-}
-
-struct checked_use {
-    const struct version *version;
-    artefact_user *use;
-    void *context;
-};
-
-static bool check_then_use(void *context, struct bytes artefact, struct error *err)
-{
-    const struct checked_use *checked = context;
-    unsigned char sha256[MODEL_HASH_BYTES];
-    sha256_of(artefact.data, artefact.size, sha256);
-    if (memcmp(sha256, checked->version->name.sha256, sizeof sha256) != 0)
-        return fail_altered(checked->version, err);
-    return !checked->use || checked->use(checked->context, artefact, err);
+    return artefacts_read(database, &version->name, pages, err) &&
+           (pages->data || fail_altered(version, err));
 }
 
 bool version_use_artefact(struct database *database, const struct version *version,
                           artefact_user *use, void *context, struct error *err)
 {
-    return use_stored(database, version, check_then_use,
-                      &(struct checked_use){version, use, context}, err);
-}
-
-static bool open_model(void *model, struct bytes artefact, struct error *err)
-{
-    return (*(struct model **)model = model_open((const char *)artefact.data, artefact.size, err));
+    struct artefact_pages pages;
+    unsigned char sha256[MODEL_HASH_BYTES];
+    bool used = read_stored(database, version, &pages, err);
+    if (used) {
+        sha256_of(pages.data, pages.size, sha256);
+        used = memcmp(sha256, version->name.sha256, sizeof sha256) != 0
+                   ? fail_altered(version, err)
+                   : !use || use(context, (struct bytes){pages.data, pages.size}, err);
+    }
+    artefact_pages_close(&pages);
+    return used;
 }
 
 /* Opening a model hashes its bytes, so they are checked against that and not hashed twice. */
 static struct model *compile(struct database *database, const struct version *version,
                              struct error *err)
 {
-    struct model *model = NULL;
-    const bool opened = use_stored(database, version, open_model, &model, err);
-    if (opened && memcmp(model->sha256, version->name.sha256, MODEL_HASH_BYTES) == 0)
+    struct artefact_pages pages;
+    struct model *model = read_stored(database, version, &pages, err)
+                              ? model_open_pages(pages.data, pages.size, err)
+                              : NULL;
+    artefact_pages_close(&pages);
+    if (model && memcmp(model->sha256, version->name.sha256, MODEL_HASH_BYTES) == 0)
         return model;
-    if (opened || (err->code != ERR_NO_MEMORY && err->code != ERR_STORAGE))
+    if (model || (err->code != ERR_NO_MEMORY && err->code != ERR_STORAGE))
         fail_altered(version, err);
     model_close(model);
     return NULL;

@@ -1,15 +1,26 @@
 """The glioma scores, the pathway model, and genotypes as JSON."""
+import contextlib
 import itertools
 import json
 import math
 import random
+import shutil
+import sqlite3
 
 import pytest
 from pytest import approx
 
-from tests.support.genetics import BASE, genotypes_of, pathway_model, pathway_steps, polygenic
+from tests.support.genetics import (
+    BASE,
+    genotypes_of,
+    pathway_model,
+    pathway_steps,
+    polygenic,
+    random_variants,
+)
 from tests.support.genotype_files import post_file, vcf, vcf_of
 from tests.support.lists import post_list
+from tests.support.programs import oncorisk
 
 # Zhao et al. 2018, on the forward strand: risk and other allele, odds ratio, control frequency.
 GLIOMA = {
@@ -42,6 +53,12 @@ def glioma_genotypes(model, copies):
     return {name: snp[0][0] * count + snp[0][1] * (2 - count) for (name, snp), count in pairs}
 
 
+def score_each(api, model, genotypes):
+    lines = "\n".join(json.dumps({"genotypes": each}) for each in genotypes)
+    reply = post_list(api, model, lines, media_type="application/x-ndjson").expect(200)
+    return [json.loads(line) for line in reply.body.splitlines()]
+
+
 def relative_risk(model, copies):
     pairs = zip(GLIOMA[model].values(), copies)
     return math.prod(odds**count / (1 - p + p * odds) ** 2 for (_, odds, p), count in pairs)
@@ -57,9 +74,8 @@ def chance_among_controls(model, copies):
 )
 def test_every_genotype_follows_the_paper_and_controls_average_its_count(api, model, count, mean):
     everyone = list(itertools.product(range(3), repeat=len(GLIOMA[model])))
-    lines = [json.dumps({"genotypes": glioma_genotypes(model, copies)}) for copies in everyone]
-    reply = post_list(api, model, "\n".join(lines), media_type="application/x-ndjson").expect(200)
-    results = [json.loads(line)["outputs"] for line in reply.body.splitlines()]
+    scored = score_each(api, model, [glioma_genotypes(model, copies) for copies in everyone])
+    results = [result["outputs"] for result in scored]
     chances = [chance_among_controls(model, copies) for copies in everyone]
     risks = [relative_risk(model, copies) for copies in everyone]
     assert sum(p * got[count] for p, got in zip(chances, results)) == approx(mean, abs=0.02)
@@ -80,12 +96,22 @@ def test_strand_order_and_case_do_not_matter(api):
     assert first["outputs"] == second["outputs"] and second["genotypes"]["flipped"] == 5
 
 
-def test_a_missing_glioma_snp_gives_bounds(api):
-    genotypes = {**glioma_genotypes("glioma-grs5", [1, 2, 0, 1, 2]), "rs2736100": "--"}
-    reply = api.score("glioma-grs5", {"genotypes": genotypes})
-    ends = [relative_risk("glioma-grs5", [count, 2, 0, 1, 2]) for count in (0, 2)]
-    assert (reply["status"], reply["outputs"]) == ("bounded", None)
-    assert reply["bounds"]["relative_risk"] == approx(ends)
+@pytest.mark.parametrize("model", GLIOMA)
+def test_missing_glioma_snps_give_the_bounds_that_trying_every_genotype_does(api, model):
+    rng, names = random.Random(8), list(GLIOMA[model])
+    for _ in range(8):
+        known = glioma_genotypes(model, [rng.randint(0, 2) for _ in names])
+        lacking = rng.sample(names, rng.randint(1, 3))
+        reply = api.score(model, {"genotypes": {**known, **dict.fromkeys(lacking, "--")}})
+        calls = [[glioma_genotypes(model, [n] * 7)[name] for n in range(3)] for name in lacking]
+        tried = [{**known, **dict(zip(lacking, each))} for each in itertools.product(*calls)]
+        results = score_each(api, model, tried)
+        assert (reply["status"], reply["outputs"]) == ("bounded", None)
+        for output, bounds in reply["bounds"].items():
+            values = [result["outputs"][output] for result in results]
+            assert bounds == approx([min(values), max(values)]), output
+        bands = {result["band"] for result in results}
+        assert reply["band"] == (bands.pop() if len(bands) == 1 else None)
 
 
 @pytest.mark.parametrize("call", ["AG", "A", "ACC", 2, {"C": 3}])
@@ -186,3 +212,28 @@ def test_a_large_pathway_model_names_pathways_whose_parts_add_up(daemon):
     stored = daemon.api.get(f"/v1/scores/{reply['id']}").expect(200).json
     assert (stored["outputs"], stored["pathways"]) == (reply["outputs"], report)
     assert "genotypes" not in stored["inputs"]
+
+
+def test_a_large_artefact_is_stored_whole_and_an_edit_to_it_is_found(daemon):
+    artefact = polygenic("large", random_variants(70_000, seed=7))
+    text, genotypes = json.dumps(artefact).encode(), vcf_of(artefact["variants"], [[1]] * 70_000)
+    daemon.api.publish(artefact)
+    before = post_file(daemon.api, "large", genotypes).expect(200).json["outputs"]
+    assert before["score"] == approx(sum(row[-1] for row in artefact["variants"]))
+    daemon.api.upload(artefact).expect(200)
+    daemon.stop()
+    with contextlib.closing(sqlite3.connect(daemon.data / "oncorisk.db")) as database:
+        database.executescript("INSERT INTO artefact_pieces VALUES (x'00', 0, x'00')")
+    daemon.start()
+    assert daemon.api.get("/v1/models/large/versions/1/artefact").body == text
+    assert post_file(daemon.api, "large", genotypes).expect(200).json["outputs"] == before
+    daemon.stop()
+
+    copy = shutil.copytree(daemon.data, daemon.data.with_name("copy"))
+    with contextlib.closing(sqlite3.connect(copy / "oncorisk.db")) as database:
+        assert not database.execute("SELECT 1 FROM artefact_pieces WHERE sha256 = x'00'").fetchall()
+        database.executescript(
+            "DROP TRIGGER artefact_pieces_no_delete; DELETE FROM artefact_pieces WHERE number = 1"
+        )
+    done = oncorisk("audit", "verify", "--data", copy, status=1)
+    assert "altered" in done.stdout + done.stderr

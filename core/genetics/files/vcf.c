@@ -3,6 +3,10 @@
 #include "core/genetics/files/assembly.h"
 #include "core/genetics/files/vcf_calls.h"
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 enum { CHROM, POS, ID, REF, ALT, QUAL, FILTER, INFO, FORMAT, FIXED_COLUMNS };
 
 struct vcf {
@@ -68,22 +72,39 @@ static bool read_samples(struct reader *reader, struct error *err)
     return reader_set_samples(reader, names, count, err);
 }
 
-/* Returns where the samples start, or NULL if there are too few columns. */
-static const char *split_fixed(struct line *line, struct slice *columns)
+enum { STEP_BYTES = 16 };
+
+/* A bit for each tab among the next bytes. */
+static unsigned tabs_at(const char *at)
 {
-    const char *at = line->text, *const end = at + line->length;
-    line->text[line->length] = '\t';
-    for (size_t i = 0; i < FIXED_COLUMNS; i++) {
-        const char *start = at;
-        if (i == INFO && at[0] != '\t' && at[1] != '\t')
-            at = rawmemchr(at, '\t');
-        while (*at != '\t')
-            at++;
-        if (at == end)
-            return NULL;
-        columns[i] = (struct slice){start, (size_t)(at++ - start)};
+#ifdef __SSE2__
+    return (unsigned)_mm_movemask_epi8(
+        _mm_cmpeq_epi8(_mm_loadu_si128((const __m128i *)at), _mm_set1_epi8('\t')));
+#else
+    unsigned tabs = 0;
+    for (unsigned i = 0; i < STEP_BYTES; i++)
+        tabs |= (unsigned)(at[i] == '\t') << i;
+    return tabs;
+#endif
+}
+
+/* Returns where the samples start, or NULL if there are too few columns. The last step goes back
+ * over bytes already seen, so as not to leave the line. No whole record is shorter than a step. */
+static const char *split_fixed(const struct line *line, struct slice *columns)
+{
+    const char *start = line->text;
+    size_t count = 0;
+    for (size_t at = 0; at < line->length && line->length >= STEP_BYTES; at += STEP_BYTES) {
+        const size_t seen = at + STEP_BYTES > line->length ? at + STEP_BYTES - line->length : 0;
+        for (unsigned tabs = tabs_at(line->text + at - seen) >> seen; tabs; tabs &= tabs - 1) {
+            const char *tab = line->text + at + __builtin_ctz(tabs);
+            columns[count] = (struct slice){start, (size_t)(tab - start)};
+            start = tab + 1;
+            if (++count == FIXED_COLUMNS)
+                return start;
+        }
     }
-    return at;
+    return NULL;
 }
 
 /* A gVCF ends each ALT with one that stands for any other, and which is no allele to match. */

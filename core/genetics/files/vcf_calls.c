@@ -32,6 +32,8 @@ bool vcf_calls_open(struct vcf_calls *calls, struct reader *reader, struct error
 static struct layout layout_of(struct slice format, bool hard_calls)
 {
     struct layout layout = {NO_FIELD, NO_FIELD, NO_FIELD};
+    if (slice_is(format, "GT"))
+        return (struct layout){0, NO_FIELD, NO_FIELD};
     for (size_t i = 0; format.text; i++) {
         const struct slice key = slice_cut(&format, ':');
         if (slice_is(key, "GT"))
@@ -135,7 +137,7 @@ static bool count_allele(const struct site *site, size_t allele, struct arena *a
     for (size_t sample = 0; sample < count; sample++) {
         const uint16_t first = calls->pairs[sample][0], second = calls->pairs[sample][1];
         calls->scratch[sample] =
-            first >= known || second >= known
+            (first >= known) | (second >= known)
                 ? DOSAGE_MISSING
                 : (uint16_t)(DOSAGE_ONE * ((first == allele) + (second == allele)));
     }
@@ -174,6 +176,7 @@ bool vcf_calls_read(struct vcf_calls *calls, struct slice format, const char *sa
     const bool plain = !layout.genotype && layout.dosage == NO_FIELD && layout.filter == NO_FIELD;
     const bool autosomal = site->chromosome && site->chromosome < CHROMOSOME_X;
     size_t column = 0;
+    reader->line.text[reader->line.length] = '\t'; /* so that every column ends alike */
     for (; column < reader->column_count && at <= end; column++) {
         const size_t sample = column - reader->first_column;
         const bool wanted = sample < reader->file.sample_count;

@@ -16,7 +16,7 @@ struct vcf_calls {
 
 MUST_USE bool vcf_calls_open(struct vcf_calls *calls, struct reader *reader, struct error *err);
 
-/* Checks the columns from `samples` to the tab that ends the line, and lets the site count them. */
+/* Checks the columns from `samples` to the end of the line, and lets the site count them. */
 MUST_USE bool vcf_calls_read(struct vcf_calls *calls, struct slice format, const char *samples,
                              struct site *site, struct error *err);
 
