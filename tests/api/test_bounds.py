@@ -68,6 +68,20 @@ def test_an_estimate_says_that_it_is_one_and_keeps_its_bounds(daemon):
     assert daemon.api.score("small", {"copd": True, "bmi": None})["status"] == "bounded"
 
 
+@pytest.mark.parametrize(
+    "declaration, message",
+    [
+        ({"type": "boolean", "estimate": "bmi / 100"}, "expected a condition"),
+        ({"type": "category", "values": ["a", "b"], "estimate": "0.5"}, "must give a score"),
+        ({"type": "category", "values": ["a", "b"], "estimate": {"c": "0"}}, "/estimate/c"),
+    ],
+)
+def test_an_estimate_must_be_a_value_that_its_input_could_have(api, declaration, message):
+    artefact = small_logistic()
+    artefact["inputs"]["extra"] = declaration
+    assert message in api.upload(artefact).expect(422).body.decode()
+
+
 def parity(count):
     """An output that interval arithmetic learns nothing about until every input is fixed."""
     names = [f"x{i}" for i in range(count)]

@@ -139,6 +139,17 @@ def test_two_measures_of_one_thing_do_not_cancel_out(learn, rows):
     }
 
 
+def test_a_category_of_many_values_is_not_overlooked(learn):
+    draw, table = random.Random(1), []
+    for _ in range(2000):
+        clinic = draw.randrange(40)
+        row = {"clinic": f"c{clinic}", "reader": f"r{(clinic + draw.randrange(20)) % 40}"}
+        table.append(
+            {**row, "age": draw.gauss(60, 5), "cancer": draw.random() < 0.3 + clinic / 100}
+        )
+    assert spelled(learn(table)) == {"cancer o-o clinic", "clinic o-o reader"}
+
+
 def test_unfit_columns_are_left_out_by_name(learn, rows):
     draw, table = random.Random(1), only(rows, *PLANTED, "lobe")
     numbers = draw.sample(range(len(table)), len(table))

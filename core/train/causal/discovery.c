@@ -2,17 +2,25 @@
 
 #include <math.h>
 
+enum { FEW_CLASSES = 3 };
+
 static const double TOLERANCE = 1e-5, OUTCOME_ALPHA = 0.05;
 
 /* Among thirty columns of noise, one passes a test at 0.05 more often than not. So the outcome has
- * edges only if some association with it survives Bonferroni's correction. */
+ * edges only if some association with it survives Bonferroni's correction. A category that does
+ * starts with an edge, since the penalty is too hard on one of many classes. */
 static double test_outcome(struct independence *tests, size_t outcome, bool *joined)
 {
     const size_t count = tests->sample->count;
     double least = 1;
-    for (size_t v = 0; v < count; v++)
-        if (v != outcome)
-            least = fmin(least, independence_p(tests, outcome, v, NULL, 0) * (double)(count - 1));
+    for (size_t v = 0; v < count; v++) {
+        if (v == outcome)
+            continue;
+        const double p = independence_p(tests, outcome, v, NULL, 0) * (double)(count - 1);
+        if (p <= OUTCOME_ALPHA && tests->sample->variables[v].classes > FEW_CLASSES)
+            joined[outcome * count + v] = joined[v * count + outcome] = true;
+        least = fmin(least, p);
+    }
     for (size_t v = 0; least > OUTCOME_ALPHA && v < count; v++)
         joined[outcome * count + v] = joined[v * count + outcome] = false;
     return least;

@@ -8,6 +8,7 @@
 #include <string.h>
 
 enum { MEMORY_PER_VARIABLE = 256, KEY_BITS = 10, KEY_GIVEN = 4 };
+enum { MOST_COEFFICIENTS = 100 }; /* of a multinomial fit, whose time grows with their cube */
 
 static const double ROUNDING = 1e-9;
 /* See is_plainly_dependent. */
@@ -34,7 +35,8 @@ struct layout {
 /* What the other variable adds to a regression. It has no freedom if it cannot add anything. */
 struct gain {
     double statistic; /* twice the log of the likelihood ratio */
-    double freedom, residual_freedom, rows;
+    double freedom, residual_freedom;
+    double rows; /* that the ratio for one row was multiplied by */
 };
 
 static void add_variable(struct layout *layout, const struct sampled *variable)
@@ -63,33 +65,48 @@ static bool lay_out(struct independence *tests, const struct question *question,
     return true;
 }
 
-/* Least squares without a pass over the rows: in the Cholesky factor of the Gram matrix, the
- * response's rows hold what each predictor explains of it. */
+/* The Cholesky factor of the Gram matrix of the first `count` features and the response's. */
+static double *factor_of(struct independence *tests, const struct layout *layout, size_t count,
+                         struct error *err)
+{
+    const struct sample *sample = tests->sample;
+    const size_t skipped = layout->predictors - count, size = layout->size - skipped;
+    double *factor;
+    if (!ARENA_NEW(&tests->scratch, factor, size * size, err))
+        return NULL;
+    for (size_t i = 0; i < size; i++) {
+        const double *row =
+            sample->gram + layout->features[i < count ? i : i + skipped] * sample->width;
+        for (size_t j = 0; j <= i; j++)
+            factor[i * size + j] = row[layout->features[j < count ? j : j + skipped]];
+    }
+    cholesky_factor(factor, size);
+    return factor;
+}
+
+/* Least squares without a pass over the rows: the end of a factor's diagonal is what the predictors
+ * leave of the response. With several features to the response, the ratio is Wilks's. */
 static bool gain_from_gram(struct independence *tests, const struct layout *layout,
                            struct gain *gain, struct error *err)
 {
-    const struct sample *sample = tests->sample;
-    const size_t size = layout->size, *features = layout->features;
-    double *factor;
-    if (!ARENA_NEW(&tests->scratch, factor, size * size, err))
+    const size_t size = layout->size, skipped = layout->predictors - layout->given;
+    const double *without = factor_of(tests, layout, layout->given, err);
+    const double *with = factor_of(tests, layout, layout->predictors, err);
+    if (!without || !with)
         return false;
-    for (size_t i = 0; i < size; i++)
-        for (size_t j = 0; j <= i; j++)
-            factor[i * size + j] = sample->gram[features[i] * sample->width + features[j]];
-    cholesky_factor(factor, size);
-    double explained = 0, left = 0, rank = 0, added = 0;
+    double logs = 0, rank = 0, added = 0, responses = 0;
     for (size_t j = 0; j < layout->predictors; j++) {
-        rank += factor[j * size + j] > 0;
-        added += j >= layout->given && factor[j * size + j] > 0;
+        rank += with[j * (size + 1)] > 0;
+        added += j >= layout->given && with[j * (size + 1)] > 0;
     }
-    for (size_t i = layout->predictors; i < size; i++)
-        for (size_t j = layout->given; j <= i; j++)
-            *(j < layout->predictors ? &explained : &left) +=
-                factor[i * size + j] * factor[i * size + j];
-    const double rows = (double)sample->rows, responses = (double)(size - layout->predictors);
-    *gain =
-        (struct gain){rows * responses * log1p(explained / fmax(left, ROUNDING * ROUNDING)),
-                      explained + left > ROUNDING ? added * responses : 0, rows - rank - 1, rows};
+    for (size_t j = layout->predictors; j < size; j++) {
+        const double before = without[(j - skipped) * (size - skipped + 1)];
+        responses += before > 0;
+        logs += before > 0 ? log(before / fmax(with[j * (size + 1)], ROUNDING * before)) : 0;
+    }
+    const double rows = (double)tests->sample->rows, left = rows - rank - 1;
+    const double bartlett = left + (added - responses - 1) / 2;
+    *gain = (struct gain){2 * bartlett * fmax(logs, 0), added * responses, left, bartlett};
     return true;
 }
 
@@ -174,14 +191,27 @@ static double p_of(const struct question *question, struct gain gain)
  * finds that, its P value stands in for that of two logistic fits: either is far below any
  * threshold. */
 static bool is_plainly_dependent(struct independence *tests, const struct question *question,
-                                 const struct layout *layout, struct gain *gain, struct error *err)
+                                 const struct layout *layout)
 {
     const struct layout bare = {layout->features + layout->given, 0,
                                 layout->predictors - layout->given, layout->size - layout->given};
-    struct gain marginal;
-    return gain_from_gram(tests, layout, gain, err) && gain->freedom > 0 &&
-           p_of(question, *gain) < PLAIN_P && gain_from_gram(tests, &bare, &marginal, err) &&
-           gain->statistic >= PLAIN_SHARE * marginal.statistic;
+    struct gain gain, marginal;
+    struct error ignored;
+    return gain_from_gram(tests, layout, &gain, &ignored) && gain.freedom > 0 &&
+           p_of(question, gain) < PLAIN_P && gain_from_gram(tests, &bare, &marginal, &ignored) &&
+           gain.statistic >= PLAIN_SHARE * marginal.statistic;
+}
+
+static bool needs_fits(struct independence *tests, const struct question *question,
+                       const struct layout *layout)
+{
+    const size_t coefficients = question->response->width * (layout->predictors + 1);
+    if (!question->response->classes)
+        return layout->has_gaps;
+    if (question->response->classes > 2 && coefficients > MOST_COEFFICIENTS)
+        return false;
+    return layout->has_gaps ||
+           !(tests->rough || (question->count && is_plainly_dependent(tests, question, layout)));
 }
 
 static double answer(struct independence *tests, const struct question *question)
@@ -191,12 +221,10 @@ static double answer(struct independence *tests, const struct question *question
     struct error err;
     if (!question->response->width || !question->other->width)
         return 1;
-    bool ok = lay_out(tests, question, &layout, &err);
-    if (ok && !layout.has_gaps && !question->response->classes)
-        ok = gain_from_gram(tests, &layout, &gain, &err);
-    else if (ok && !(question->count && !layout.has_gaps &&
-                     is_plainly_dependent(tests, question, &layout, &gain, &err)))
-        ok = gain_from_fits(tests, question, &layout, &gain, &err);
+    const bool ok = lay_out(tests, question, &layout, &err) &&
+                    (needs_fits(tests, question, &layout)
+                         ? gain_from_fits(tests, question, &layout, &gain, &err)
+                         : gain_from_gram(tests, &layout, &gain, &err));
     arena_reset(&tests->scratch);
     tests->failed |= !ok;
     return ok ? p_of(question, gain) : 1;

@@ -11,6 +11,7 @@ struct independence {
     const struct sample *sample;
     struct remembered_test *memory;
     struct arena scratch;
+    bool rough; /* set it to test categories by least squares too, which is far quicker */
     bool failed;
 };
 

@@ -146,6 +146,7 @@ static bool thin_subsample(void *context, size_t index, size_t worker, struct er
         !independence_open(&tests, &own->sample, &own->arena, err))
         return false;
     bool ok = true;
+    tests.rough = true;
     for (size_t k = 0; ok && k < steps->alpha_count; k++) {
         const struct fci_plan plan = steps_search_plan(&tests, steps->alphas[k]);
         ok = pag_open(&own->thinned[k], own->sample.count, own->joined, &own->arena, err) &&
