@@ -26,7 +26,7 @@ struct reader {
 struct observation {
     uint8_t outcome, subgroup;
     double time, values[2], bands[2];
-    bool estimated;
+    const struct result *results[2]; /* of models */
 };
 
 static bool leave_out(struct reader *reader, size_t reason, const char *predicate, const char *name,
@@ -87,24 +87,21 @@ static bool score_row(struct reader *reader, size_t score, const struct row *row
     const struct model *model = reader->reading->observations.scores[score].source.model;
     const struct mapping *mapping = reader->mappings[score];
     struct patient patient;
-    struct result result;
-    arena_reset(&reader->row_arena);
+    struct result *result;
     const struct row *taken = mapping_take(mapping, row, &reader->row_arena, err);
-    if (!taken || !patient_open(&patient, model, &reader->row_arena, err) ||
+    if (!taken || !ARENA_NEW(&reader->row_arena, result, 1, err) ||
+        !patient_open(&patient, model, &reader->row_arena, err) ||
         !mapping_read(mapping, taken, &patient, err) ||
         (mapping_has_gaps(mapping) && !mapping_check(mapping, taken, &patient, err)) ||
-        !score_patient(&patient, &result, err))
+        !score_patient(&patient, result, err))
         return false;
-    if (!result.outputs) {
+    if (!result->outputs) {
         observation->values[score] = NAN;
-        return leave_out_unscored(reader, score, taken, &patient, &result, err);
+        return leave_out_unscored(reader, score, taken, &patient, result, err);
     }
-    observation->values[score] = result_risk(model, &result);
-    observation->bands[score] = (double)result_band(model, &result);
-    observation->estimated |= result.status == STATUS_ESTIMATED;
-    for (size_t i = 0; i < result.warning_count; i++)
-        if (!count_warning(reader->reading, score, result.warnings[i], err))
-            return false;
+    observation->values[score] = result_risk(model, result);
+    observation->bands[score] = (double)result_band(model, result);
+    observation->results[score] = result;
     return true;
 }
 
@@ -179,12 +176,26 @@ static bool read_time(const struct reader *reader, const struct row *row, double
             table_fail(reader->table, row->line, column, err, "a time cannot be negative"));
 }
 
+static bool count_doubts(struct reading *reading, const struct observation *observation,
+                         struct error *err)
+{
+    bool estimated = false;
+    for (size_t score = 0; score < COUNT_OF(observation->results); score++) {
+        const struct result *result = observation->results[score];
+        estimated |= result && result->status == STATUS_ESTIMATED;
+        for (size_t i = 0; result && i < result->warning_count; i++)
+            if (!count_warning(reading, score, result->warnings[i], err))
+                return false;
+    }
+    reading->rows_estimated += estimated;
+    return true;
+}
+
 static void keep(struct reader *reader, const struct observation *observation)
 {
     struct observations *observations = &reader->reading->observations;
     struct buffer *columns = reader->reading->columns;
     observations->rows++;
-    reader->reading->rows_estimated += observation->estimated;
     buffer_byte(&columns[OUTCOMES], observation->outcome);
     if (reader->study->time)
         buffer_append(&columns[TIMES], &observation->time, sizeof(double));
@@ -202,6 +213,8 @@ static bool read_row(struct reader *reader, const struct row *row, struct error 
     const struct study *study = reader->study;
     struct observations *observations = &reader->reading->observations;
     struct observation observation = {0};
+    if (reader->row_arena.blocks)
+        arena_reset(&reader->row_arena);
     if (++reader->reading->rows_read > study->max_rows)
         return fail(err, ERR_TOO_LARGE, "", "the cohort has more than %zu rows", study->max_rows);
     if (!read_outcome(reader, row, &observation.outcome, err) ||
@@ -221,7 +234,7 @@ static bool read_row(struct reader *reader, const struct row *row, struct error 
                                  LABELS_MAX, "(missing)", &observation.subgroup, err))
         return false;
     keep(reader, &observation);
-    return true;
+    return count_doubts(reader->reading, &observation, err);
 }
 
 static bool open_mapping(struct reader *reader, size_t score, const struct model *model,

@@ -42,8 +42,9 @@ static const char *cut_name(struct summary *summary, const json_t *cut)
     const char *rule = member_text(cut, "rule");
     if (strcmp(rule, "band") == 0)
         return summary_print(summary, "From band %s", member_text(cut, "band"));
-    return strcmp(rule, "given") == 0            ? "Given"
-           : strcmp(rule, "top") == 0            ? "Top scores"
+    if (strcmp(rule, "given") == 0)
+        return summary_print(summary, "Given, %s", summary_number(summary, cut, "cut", AS_SCORE));
+    return strcmp(rule, "top") == 0              ? "Top scores"
            : strcmp(rule, "nearest_corner") == 0 ? "Nearest the corner*"
                                                  : "Misses no case*";
 }

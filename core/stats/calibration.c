@@ -65,20 +65,14 @@ bool recalibrate_binary(const double *probability, const uint8_t *outcome, size_
     if (!ARENA_NEW(arena, log_odds, count, err) || !ARENA_NEW(arena, outcomes, count, err))
         return false;
     size_t kept = 0;
-    double observed = 0, expected = 0;
     for (size_t row = 0; row < count; row++) {
-        observed += outcome[row];
-        expected += probability[row];
         log_odds[kept] = log(probability[row] / (1 - probability[row]));
         outcomes[kept] = outcome[row];
         kept += isfinite(log_odds[kept]) != 0;
     }
     result->certain_rows = count - kept;
     const struct response response = {FIT_LOGISTIC, outcomes};
-    const double shift =
-        log(observed / expected * ((double)count - expected) / ((double)count - observed));
-    const struct fit_problem shifted = {
-        {kept}, response, .offset = log_odds, .start = isfinite(shift) ? &shift : NULL};
+    const struct fit_problem shifted = {{kept}, response, .offset = log_odds};
     if (!last_coefficient(&shifted, 0, &result->intercept, arena, err))
         return false;
     const double start[] = {result->intercept.value, 1};
