@@ -1,6 +1,8 @@
 #include "core/train/columns.h"
 
 #include "core/base/buffer.h"
+#include "core/base/number.h"
+#include "core/genetics/variant.h"
 
 #include <assert.h>
 #include <math.h>
@@ -67,6 +69,25 @@ bool column_number(const struct table *table, const struct row *row, size_t colu
     *value = NAN;
     return column == TABLE_NO_COLUMN ||
            table_number(table, row->cells[column], row->line, column, value, err);
+}
+
+bool column_position(const struct table *table, const struct row *row, size_t column, double *value,
+                     struct error *err)
+{
+    return column_number(table, row, column, value, err) &&
+           (isnan(*value) || (*value >= 0 && *value <= UINT32_MAX && *value == floor(*value)) ||
+            table_fail(table, row->line, column, err,
+                       "must be a whole number of bases, without a thousands mark"));
+}
+
+uint8_t column_chromosome(const struct table *table, const struct row *row, size_t column)
+{
+    char whole[NUMBER_TEXT_BYTES];
+    double number;
+    const char *text = column_text(table, row, column);
+    if (text && table_parse_number(table, row->cells[column], &number) == CELL_NUMBER)
+        return chromosome_parse((struct slice){whole, number_format(number, whole)});
+    return chromosome_parse(slice_of(text));
 }
 
 void error_in_file(struct error *err, const char *path)

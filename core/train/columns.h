@@ -33,6 +33,13 @@ const char *column_text(const struct table *table, const struct row *row, size_t
 MUST_USE bool column_number(const struct table *table, const struct row *row, size_t column,
                             double *value, struct error *err);
 
+/* A place on a chromosome, or NaN. One with a fraction is an error: its point may group thousands.
+ */
+MUST_USE bool column_position(const struct table *table, const struct row *row, size_t column,
+                              double *value, struct error *err);
+/* As chromosome_parse, but it also takes a number as a spreadsheet may write it, such as 1.0. */
+uint8_t column_chromosome(const struct table *table, const struct row *row, size_t column);
+
 /* Whether two files that share `joined` ids can be about the same people. Either may cover many
  * more than the other, but not both. */
 static inline bool ids_join(size_t joined, size_t in_first, size_t in_second)

@@ -1,5 +1,6 @@
 /* oncorisk train prognostic, and oncorisk combat, which is its first step alone. */
 #include "core/table/csv_cell.h"
+#include "core/train/columns.h"
 #include "core/train/prognostic/prognostic.h"
 #include "server/cli/commands.h"
 #include "server/cli/output.h"
@@ -64,10 +65,11 @@ static bool open_sources(struct job *job, struct error *err)
     sources->table = &job->outcome.table;
     job->outcome.table.expected = (const char *const *)trainer_split(
         &job->trainer, "sample,batch,tissue,age,stage", NULL, err);
-    return job->outcome.table.expected &&
-           (!job->samples || (sources->samples = job->frame =
-                                  trainer_read_frame(&job->trainer, "samples", job->samples,
-                                                     sources->table, NULL, err)));
+    if (!job->outcome.table.expected || !job->samples)
+        return job->outcome.table.expected;
+    sources->samples = job->frame =
+        trainer_read_frame(&job->trainer, "samples", job->samples, sources->table, NULL, err);
+    return job->frame || fail_in_file(err, job->samples);
 }
 
 static bool hash_files(struct job *job, struct error *err)

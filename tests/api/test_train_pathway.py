@@ -175,7 +175,7 @@ def test_gwas_results_may_be_odds_ratios_by_position_on_the_other_strand(study, 
     for name in GWAS_FILES:
         rows = [
             {
-                "#CHROM": "chr" + places[row["snp"]][0],
+                "#CHROM": float(places[row["snp"]][0]),
                 "POS": places[row["snp"]][3],
                 "A1": row["effect_allele"].translate(COMPLEMENT).lower(),
                 "TEST": test,
@@ -247,6 +247,7 @@ def no_squamous(row):
         ("squamous.tsv", lambda row: {"se": -1}, "line 2, column se"),
         ("squamous.tsv", lambda row: {"beta": 0}, "no variant of the squamous GWAS"),
         ("genes.tsv", lambda row: {"gene": "ENSG1"}, "none of its genes is in a pathway"),
+        ("genes.tsv", lambda row: {"start": 7.9}, "line 2, column start: must be a whole number"),
         ("eqtl.tsv", lambda row: {"snp": "rs1"}, "no row has both"),
     ],
 )

@@ -51,15 +51,14 @@ static bool read_gene(void *context, const struct table *table, const struct row
     struct mapping *mapping = context;
     const struct lookup *lookup = mapping->lookup;
     const size_t gene = find_gene(mapping, column_text(table, row, columns[GENE]));
-    const uint8_t chromosome =
-        chromosome_parse(slice_of(column_text(table, row, columns[CHROMOSOME])));
+    const uint8_t chromosome = column_chromosome(table, row, columns[CHROMOSOME]);
     double start, end;
     if (gene == NAME_ABSENT || !chromosome)
         return true;
-    if (!column_number(table, row, columns[START], &start, err) ||
-        !column_number(table, row, columns[END], &end, err))
+    if (!column_position(table, row, columns[START], &start, err) ||
+        !column_position(table, row, columns[END], &end, err))
         return false;
-    if (!(start >= 0 && start <= end))
+    if (!(start <= end))
         return table_fail(table, row->line, columns[START], err,
                           "must be from 0 to the gene's end");
     start += columns[START] == columns[START_FROM_0];

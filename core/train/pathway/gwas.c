@@ -110,21 +110,21 @@ static bool read_row(void *context, const struct table *table, const struct row 
                      const size_t *columns, struct error *err)
 {
     struct reading *reading = context;
-    const char *chromosome = column_text(table, row, columns[CHROMOSOME]);
+    const uint8_t chromosome = column_chromosome(table, row, columns[CHROMOSOME]);
     const char *study = column_text(table, row, columns[STUDY]);
     struct sought sought = {column_text(table, row, columns[ID]), 0,
                             column_text(table, row, columns[EFFECT]),
                             column_text(table, row, columns[OTHER])};
     double position;
     if (!check_columns(columns, err) ||
-        !column_number(table, row, columns[POSITION], &position, err))
+        !column_position(table, row, columns[POSITION], &position, err))
         return false;
     /* PLINK also gives a row to each covariate. */
     const char *test = column_text(table, row, columns[TEST]);
     if (!sought.effect || (test && strcasecmp(test, "ADD") != 0))
         return true;
-    if (chromosome && position >= 1 && position <= UINT32_MAX)
-        sought.locus = locus_of(chromosome_parse(slice_of(chromosome)), (uint32_t)position);
+    if (chromosome && position >= 1)
+        sought.locus = locus_of(chromosome, (uint32_t)position);
     /* PLINK 2 may have tested the reference allele. */
     if (sought.other && strcmp(sought.other, sought.effect) == 0)
         sought.other = NULL;
