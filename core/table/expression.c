@@ -184,7 +184,8 @@ bool expression_read(const char *path, struct expression_file *file, struct erro
     *file = (struct expression_file){.arena.budget = ARENA_UNLIMITED};
     const struct table_source source = {path};
     struct series series = {0};
-    struct lines *lines = lines_open(source, MIB(64), 0, err);
+    struct lines *lines =
+        table_check_rereadable(path, err) ? lines_open(source, MIB(64), 0, err) : NULL;
     const bool read = lines && divide_series(lines, &series, err) &&
                       read_annotations(&series, file, err) &&
                       read_matrix(series.is_series ? source_of(&series.matrix) : source, file, err);

@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
+#include <sys/stat.h>
 
 struct table {
     struct table_options options;
@@ -177,6 +178,16 @@ bool table_next(struct table *table, struct row *row, struct error *err)
     return table_next_any(table, row, err) &&
            (!row->fault ||
             fail(err, ERR_MALFORMED, "", "line %" PRIu64 " %s", row->line, row->fault));
+}
+
+bool table_check_rereadable(const char *path, struct error *err)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return fail_errno(err, "open", path);
+    return S_ISREG(status.st_mode) ||
+           fail(err, ERR_STORAGE, "",
+                "%s is read twice, so it must be a file, not a pipe or a folder", path);
 }
 
 enum table_format table_format(const struct table *table)

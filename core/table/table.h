@@ -59,6 +59,9 @@ MUST_USE bool table_next(struct table *table, struct row *row, struct error *err
 /* The same, but such a row comes with its fault, and only a broken file is an error. */
 MUST_USE bool table_next_any(struct table *table, struct row *row, struct error *err);
 
+/* For a caller that opens the path twice: a pipe would give the second only what the first left. */
+MUST_USE bool table_check_rereadable(const char *path, struct error *err);
+
 enum table_format table_format(const struct table *table);
 size_t table_width(const struct table *table);
 /* As written. A column of row names may have the empty name. */

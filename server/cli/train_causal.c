@@ -72,8 +72,6 @@ static bool run(struct job *job, const char *path, struct error *err)
     return trainer_start(trainer, err) && outcome_options_read(&job->outcome, trainer, err) &&
            trainer_check_other_output(trainer, "--report", job->report, path, err) &&
            trainer_check_other_output(trainer, "--graph", job->graph, path, err) &&
-           trainer_check_other_output(trainer, "--predictions", job->outcome.predictions, path,
-                                      err) &&
            settle_plan(job, err) && read_columns(job, path, err) &&
            causal_train(training, &job->columns, &job->plan, &trainer->arena, &causal, err) &&
            causal_write(training, &causal, &trainer->arena, &trainer->artefact, err) &&

@@ -118,6 +118,8 @@ static struct training_file *add_file(struct trainer *trainer, const char *role,
         fail(err, ERR_INVALID, "", "-o would overwrite %s, which is being read", path);
         return NULL;
     }
+    if (!trainer_check_other_output(trainer, "--predictions", trainer->predictions, path, err))
+        return NULL;
     if (training->file_count == TRAINING_MAX_FILES) {
         fail(err, ERR_TOO_LARGE, "", "a trainer reads at most %d files", TRAINING_MAX_FILES);
         return NULL;
@@ -146,7 +148,8 @@ bool trainer_hash_bytes(struct trainer *trainer, const char *role, const char *p
 bool trainer_hash_file(struct trainer *trainer, const char *role, const char *path,
                        struct error *err)
 {
-    struct training_file *file = add_file(trainer, role, path, err);
+    struct training_file *file =
+        table_check_rereadable(path, err) ? add_file(trainer, role, path, err) : NULL;
     FILE *stream = file ? fopen(path, "rb") : NULL;
     if (!stream)
         return file && fail_errno(err, "open", path);

@@ -20,6 +20,7 @@ struct trainer {
      * --folds. Change `folds` after trainer_open for another default. */
     struct option_row options[10];
     const char *output;
+    const char *predictions; /* or NULL; no file that is read may be this one */
     int64_t seed, threads, folds;
 };
 

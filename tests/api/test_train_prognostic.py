@@ -199,6 +199,25 @@ def test_genes_that_are_absent_or_collinear_are_named(study):
     assert "'GENE2'" in study.refusal("--genes", "GENE1,GENE2", "--batch", "none")
 
 
+def test_no_input_is_overwritten_or_half_read(study):
+    before = study.rows("probes.csv")
+    assert "would overwrite" in study.refusal("--predictions", "probes.csv")
+    assert study.rows("probes.csv") == before
+    matrix = (study.folder / "expression.csv").read_text()
+    assert "not a pipe" in oncorisk("combat", "/dev/stdin", stdin=matrix, status=1).stderr
+
+
+def test_a_real_two_channel_series_takes_its_reference(tmp_path):
+    series = shared("data/expression/GSE11969_series_matrix_trimmed.txt")
+    header, row = (
+        line.split("\t") for line in series.read_text().split("ID_REF")[1].split("\n")[:2]
+    )
+    write_rows(tmp_path / "rna.csv", [{"probe": row[0], "reference": 9}])
+    done = oncorisk("combat", "--two-channel", series, "--reference", tmp_path / "rna.csv")
+    expected = math.log2(10 ** float(row[1]) * 2**9)
+    assert matrix_of(done.stdout)[row[0]][header[1]] == pytest.approx(expected, abs=1e-6)
+
+
 def test_combat_matches_sva_on_the_bladder_arrays():
     folder = shared("data/expression")
     files = [folder / "bladderbatch_expr.csv", "--samples", folder / "bladderbatch_pheno.csv"]
