@@ -191,7 +191,8 @@ static void write_odds_table(struct writer *writer, const char *key,
                              const char *const *names)
 {
     size_t reference = 0;
-    while (reference + 1 < count && !(groups[reference].cases && groups[reference].controls))
+    while (reference + 1 < count &&
+           !(groups[reference].cases > 0 && groups[reference].controls > 0))
         reference++;
     write_object(writer, key);
     write_array(writer, "groups");

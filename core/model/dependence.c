@@ -92,15 +92,15 @@ static void list_sources(const struct trace *trace, uint32_t index, size_t *step
 static bool report_absent(const struct trace *trace, struct patient *patient,
                           const struct input *input, struct error *err)
 {
-    struct buffer detail = {0}, sources = {0};
+    struct buffer sources = {0};
     size_t steps = 50;
     list_sources(trace, trace->graph->nodes[input->node].a, &steps, &sources);
-    buffer_text(&detail, INPUT_REQUIRED);
-    input_describe(input, &detail);
-    buffer_print(&detail, ", or null if unknown%s", buffer_string(&sources));
-    const bool reported = patient_refuse(patient, input->name, buffer_string(&detail), err) &&
-                          buffer_check(&detail, err) && buffer_check(&sources, err);
-    buffer_close(&detail);
+    char allowed[INPUT_DESCRIPTION_BYTES];
+    struct error why;
+    error_set(&why, ERR_INVALID, "", INPUT_REQUIRED "%s, or null if unknown%s",
+              input_describe(input, allowed), sources.size ? buffer_string(&sources) : "");
+    const bool reported =
+        buffer_check(&sources, err) && patient_refuse(patient, input->name, why.detail, err);
     buffer_close(&sources);
     return reported;
 }

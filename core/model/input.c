@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <strings.h>
 
 const char *const input_type_names[] = {"number", "integer", "boolean", "category", NULL};
@@ -12,28 +13,29 @@ static const struct alias boolean_words[] = {
     {"true", 1}, {"false", 0}, {"yes", 1}, {"no", 0}, {"y", 1}, {"n", 0}, {"t", 1}, {"f", 0},
 };
 
-void input_describe(const struct input *input, struct buffer *out)
+const char *input_describe(const struct input *input, char text[INPUT_DESCRIPTION_BYTES])
 {
-    if (input->type == INPUT_BOOLEAN) {
-        buffer_text(out, "true or false");
-    } else if (input->type == INPUT_CATEGORY) {
-        for (size_t i = 0; input->values[i]; i++)
-            buffer_print(out, "%s%s", i ? ", " : "one of ", input->values[i]);
-    } else {
-        buffer_print(out, "a %snumber from %.15g to %.15g",
-                     input->type == INPUT_INTEGER ? "whole " : "", input->min, input->max);
-        if (input->unit)
-            buffer_print(out, " (%s)", input->unit);
+    const int room = INPUT_DESCRIPTION_BYTES;
+    if (input->type == INPUT_BOOLEAN)
+        return "true or false";
+    int length = 0;
+    if (input->type == INPUT_CATEGORY) {
+        for (size_t i = 0; input->values[i] && length < room; i++)
+            length += snprintf(text + length, (size_t)(room - length), "%s%s", i ? ", " : "one of ",
+                               input->values[i]);
+        return text;
     }
+    length = snprintf(text, (size_t)room, "a %snumber from %.15g to %.15g",
+                      input->type == INPUT_INTEGER ? "whole " : "", input->min, input->max);
+    if (input->unit)
+        snprintf(text + length, (size_t)(room - length), " (%s)", input->unit);
+    return text;
 }
 
 static bool refuse(const struct input *input, struct error *err)
 {
-    struct buffer allowed = {0};
-    input_describe(input, &allowed);
-    fail(err, ERR_INVALID, "", "must be %s", buffer_string(&allowed));
-    buffer_close(&allowed);
-    return false;
+    char allowed[INPUT_DESCRIPTION_BYTES];
+    return fail(err, ERR_INVALID, "", "must be %s", input_describe(input, allowed));
 }
 
 static const struct alias *find_alias(const struct alias *aliases, size_t count, const char *text,

@@ -47,5 +47,7 @@ MUST_USE bool input_from_text(const struct input *input, const char *text, size_
 MUST_USE bool input_from_json(const struct input *input, const json_t *json, double *value,
                               struct error *err);
 
-/* Appends, for instance, "a number from 18 to 110 (year)". */
-void input_describe(const struct input *input, struct buffer *out);
+enum { INPUT_DESCRIPTION_BYTES = sizeof((struct error *)0)->detail };
+
+/* For instance "a number from 18 to 110 (year)", which may be in `text`. */
+const char *input_describe(const struct input *input, char text[INPUT_DESCRIPTION_BYTES]);

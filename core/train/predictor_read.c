@@ -186,13 +186,11 @@ bool predictor_make_name_safe(struct predictor *predictor, struct arena *arena, 
 
 static void note_misfit(struct training *training, const struct input *input)
 {
-    struct buffer allowed = {0};
-    input_describe(input, &allowed);
+    char allowed[INPUT_DESCRIPTION_BYTES];
     training_note(training,
                   "In other models %s is %s. The training data do not fit that, so this model "
                   "declares it as they have it.",
-                  input->name, buffer_string(&allowed));
-    buffer_close(&allowed);
+                  input->name, input_describe(input, allowed));
 }
 
 bool predictor_read(struct training *training, const struct frame *frame, const char *name,

@@ -1,5 +1,6 @@
 #include "server/program/startup.h"
 
+#include "core/base/document.h"
 #include "server/program/fetch.h"
 
 #include <jansson.h>
@@ -10,6 +11,8 @@
 void program_start(void)
 {
     json_object_seed(0);
+    /* simdjson chooses its code at its first use, and aborts if memory is short then. */
+    json_decref(document_parse("0", 1, 1, &(struct error){0}));
     if (sodium_init() < 0 || !fetch_start()) {
         fputs("libsodium or libcurl cannot start\n", stderr);
         exit(EXIT_FAILURE);

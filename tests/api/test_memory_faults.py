@@ -1,6 +1,7 @@
 """When an allocation fails, the outcome is an error or the exact right answer."""
 import http.client
 import itertools
+import json
 import re
 
 import pytest
@@ -9,12 +10,20 @@ from tests.support import contract
 from tests.support.artefacts import small_logistic
 from tests.support.client import Client
 from tests.support.faults import FaultyDaemon
-from tests.support.paths import LONG_FORM
-from tests.support.tour import Tour
+from tests.support.genetics import BASE, polygenic
+from tests.support.genotype_files import bgzip, form, vcf
+from tests.support.paths import LONG_FORM, ROOT
+from tests.support.programs import oncorisk
+from tests.support.standards import SMOKER
+from tests.support.tour import Call, Tour
 
 pytestmark = pytest.mark.sweep
 FOREVER = 1 << 62
 PATIENT = {"copd": True, "bmi": 27}
+FITS = {
+    "logistic": "--outcome cancer --predictors age,smoker,size".split(),
+    "cox": "--outcome died --time months --predictors age,smoker,size".split(),
+}
 PASSING = re.compile(rb"\d+-[0-9a-f]{10}|\d{4}-\d\d-\d\dT[\d:.]+Z|[0-9a-f]{8}-[0-9a-f-]{27}")
 
 
@@ -31,12 +40,12 @@ def starved(faults, place, lasting, action):
         faults.fail_allocations_to = 0
 
 
-def places(faults, action, sample):
+def places(faults, action, sample, first=1):
     """Each allocation that the action makes or, in the short form, an even sample of them."""
     before = faults.allocations
     action()
     count = faults.allocations - before + 1
-    return range(1, count + 1, count // (3000 if LONG_FORM else sample) + 1)
+    return range(first, count + 1, count // (3000 if LONG_FORM else sample) + 1)
 
 
 def content(reply):
@@ -65,6 +74,7 @@ def check_route(daemon, call, sample):
             assert reply.status == after.status, (said, reply.body)
             assert content(reply) == content(after) or content(before) != content(after), said
         before = after
+    return before.status
 
 
 @pytest.mark.parametrize("part", range(4))
@@ -73,6 +83,45 @@ def test_every_route_refuses_or_answers_exactly(tmp_path, part):
         tour = Tour(daemon.api)
         for route in list(contract.OPERATIONS)[part::4]:
             check_route(daemon, tour.call(route), sample=12)
+
+
+def test_other_forms_of_request_and_reply_likewise(tmp_path):
+    unknown = {"inputs": SMOKER | {"years_quit": None, "education": None}}
+    lines = "".join(json.dumps({"inputs": row}) + "\n" for row in (SMOKER, {"age": "x"}))
+    packed, form_headers = form([("genotypes", bgzip(vcf())), ("request", b'{"subject": "a"}')])
+    with FaultyDaemon(tmp_path) as daemon:
+        daemon.api.publish(polygenic())
+        for path, headers, body in [
+            ("plcom2012/score", {"Idempotency-Key": "k"}, unknown),
+            ("plcom2012/score", {"Accept": "application/fhir+json"}, unknown),
+            ("plcom2012/batch", {"Content-Type": "application/x-ndjson"}, lines),
+            ("g/score", {}, {"inputs": {"genotypes": BASE}}),
+            ("g/score", form_headers, packed),
+            ("g/batch", {"Content-Type": "text/vcf"}, vcf()),
+        ]:
+            call = Call("POST", f"/v1/models/{path}", {}, {}, headers, body)
+            assert check_route(daemon, call, sample=12) == 200
+
+
+@pytest.mark.parametrize("trainer", ["logistic", "cox"])
+def test_a_fit_fails_or_writes_the_same_artefact(tmp_path, trainer):
+    shim, artefact = FaultyDaemon(tmp_path), tmp_path / "model.json"
+    table = ROOT / "tests/fixtures/fits/cohort.csv"
+    command = ["train", trainer, table, *FITS[trainer], "--folds", 2, "-o", artefact]
+
+    def fit():
+        return oncorisk(*command, env=shim.env, status=None)
+
+    oncorisk("--version", env=shim.env)  # the C++ runtime's start, which is not ours to check
+    sweep = places(shim.faults, fit, sample=12, first=shim.faults.allocations + 1)
+    expected = PASSING.sub(b"", artefact.read_bytes())
+    for place, lasting in itertools.product(sweep, [False, True]):
+        artefact.unlink(missing_ok=True)
+        done = starved(shim.faults, place, lasting, fit)
+        if done.returncode == 0:
+            assert PASSING.sub(b"", artefact.read_bytes()) == expected, place
+        else:
+            assert done.returncode == 1 and "memory" in done.stderr, (place, done)
 
 
 def test_a_model_is_published_whole_or_not_at_all(tmp_path):

@@ -7,6 +7,8 @@
 #include "tests/fuzz/fuzz.h"
 
 #include <math.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum { INPUTS_FORGOTTEN = 3, POINTS_TRIED = 6 };
 
@@ -26,6 +28,13 @@ const json_t *shipped_vocabulary(void)
     static json_t *vocabulary;
     REQUIRE(vocabulary || (vocabulary = vocabulary_open(&(struct error){0})));
     return vocabulary;
+}
+
+int file_holding(const void *bytes, size_t size)
+{
+    const int file = memfd_create("input", 0);
+    REQUIRE(pwrite(file, bytes, size, 0) == (ssize_t)size);
+    return file;
 }
 
 void require_reason(const struct error *err)

@@ -21,6 +21,9 @@ size_t mutate_json(uint8_t *data, size_t size, size_t max_size, unsigned seed);
 const struct model *shipped_model(const char *name);
 const json_t *shipped_vocabulary(void);
 
+/* A descriptor, which the caller closes. */
+int file_holding(const void *bytes, size_t size);
+
 /* A refusal must say why, and never blame memory or the disk. */
 void require_reason(const struct error *err);
 

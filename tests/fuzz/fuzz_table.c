@@ -7,7 +7,6 @@
 #include "tests/fuzz/fuzz.h"
 
 #include <math.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 static void require_clean_cell(const struct table *table, struct cell cell)
@@ -80,8 +79,7 @@ static void read_patients(struct table_source source, struct arena *arena)
 
 static void read_matrix(struct table_source source)
 {
-    const int file = memfd_create("matrix", 0);
-    REQUIRE(write(file, source.bytes, source.size) == (ssize_t)source.size);
+    const int file = file_holding(source.bytes, source.size);
     char path[32];
     snprintf(path, sizeof path, "/dev/fd/%d", file);
     struct expression_file matrix;

@@ -7,6 +7,7 @@ from pathlib import Path
 from tests.support import standards as fhir
 from tests.support.artefacts import small_logistic
 from tests.support.genetics import pathway_model, polygenic
+from tests.support.genotype_files import vcf
 from tests.support.paths import BUILD
 
 
@@ -68,7 +69,47 @@ def fhir_bundles():
     ]
 
 
-SEEDS = {"expression": expression, "artefact": artefact, "table": table, "fhir": fhir_bundles}
+def genotypes():
+    model = json.loads((BUILD / "models/glioma-grs5.json").read_text())
+    variants = [dict(zip(model["genetics"]["columns"], row)) for row in model["variants"]]
+    layouts = {
+        "# build 37\n# rsid\tchromosome\tposition\tgenotype": "{id}\t{at}\t{effect}{other}",
+        "rsid\tchromosome\tposition\tallele1\tallele2": "{id}\t{at}\t{effect}\t0",
+        "RSID,CHROMOSOME,POSITION,RESULT": '"{id}","chr{chromosome}","{GRCh37}","--"\r',
+        vcf([], ["a", "b"]).decode(): "{at}\t{id}\t{other}\t{effect}\t.\tPASS\t.\tGT\t0/1\t1|.",
+        vcf([], meta=["##contig=<ID=5,length=180915260>"]).decode(): "{at}\t.\t{other}\t"
+        "{effect},<DEL>,AT\t.\t.\tEND=9\tGT:DS:FT\t1/3:0.9,0,1:PASS",
+    }
+    places = [{"at": "{chromosome}\t{GRCh37}".format(**variant), **variant} for variant in variants]
+    return [
+        "\n".join([header.rstrip(), *(row.format(**place) for place in places[:3]), ""])
+        for header, row in layouts.items()
+    ]
+
+
+def scoring_file():
+    header = "#format_version=2.0\n#pgs_id=PGS0\n#genome_build=GRCh37\n#variants_number=2\n"
+    tables = [
+        "rsID chr_name chr_position effect_allele other_allele effect_weight is_dominant "
+        "is_recessive allelefrequency_effect\nrs1 1 10 A G 0.2 True False 0.25\n"
+        "rs2 X 20 AT A -1e-3 False True 0.5\n",
+        "#HmPOS_build=GRCh38\n#weight_type=OR\nrsID effect_allele effect_weight hm_rsID hm_chr "
+        "hm_pos hm_inferOtherAllele\nrs1 A 1.2 rs1 1 11 G/T\nrs2 C 0.9  2 21 \n",
+        "chr_name chr_position effect_allele other_allele dosage_0_weight dosage_1_weight "
+        "dosage_2_weight is_haplotype allelefrequency_effect_European\n"
+        "1 10 A G -0.1 0.3 0.35 False 0.1\n1 10 A G 0 1 2 False \n",
+    ]
+    return [header + table.replace(" ", "\t") for table in tables]
+
+
+SEEDS = {
+    "expression": expression,
+    "artefact": artefact,
+    "table": table,
+    "fhir": fhir_bundles,
+    "genotypes": genotypes,
+    "scoring_file": scoring_file,
+}
 
 if __name__ == "__main__":
     target, folder = sys.argv[1], Path(sys.argv[2])
