@@ -7,7 +7,8 @@ FUZZ_SHARED := $(filter-out $(FUZZ_MAINS),$(wildcard tests/fuzz/*.c))
 FUZZ_TARGETS := $(or $(ONLY),$(FUZZ_MAINS:tests/fuzz/fuzz_%.c=%))
 
 # clang, unlike gcc, does not define the macro by which arenas let ASan see each allocation.
-fuzz_make = $(MAKE) BUILD=$(BUILD)/fuzz CC=clang WARNINGS= CFLAGS='-O1 -g' CPPFLAGS=-D__SANITIZE_ADDRESS__ \
+fuzz_make = $(MAKE) BUILD=$(BUILD)/fuzz CC=clang WARNINGS= CFLAGS='-O1 -g' \
+	CPPFLAGS='-D__SANITIZE_ADDRESS__ -DFUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION' \
 	SANITIZE='-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 
 .PHONY: fuzz fuzz-programs

@@ -12,7 +12,13 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-enum { STEP_BYTES = 128 << 10, SAMPLE_BYTES = 2 * STEP_BYTES, SAMPLE_LINES = 6 };
+/* A fuzzer's inputs are short, and should still cross from one step to the next. */
+#ifdef FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION
+enum { STEP_BYTES = 128 };
+#else
+enum { STEP_BYTES = 128 << 10 };
+#endif
+enum { SAMPLE_BYTES = 2 * STEP_BYTES, SAMPLE_LINES = 6 };
 enum { GZIP_WINDOW_BITS = 16 + MAX_WBITS };
 
 struct lines {

@@ -1,6 +1,8 @@
 /* Where a batch's patients come from. */
 #include "server/api/batch.h"
 
+#include <errno.h>
+
 #include "core/genetics/files/unpacking.h"
 #include "core/lists/list_file.h"
 #include "core/lists/samples.h"
@@ -79,7 +81,8 @@ bool batch_read_body(struct batch *batch, struct error *err)
         return read_table(batch, mapping, err);
     if (!genotype_body_find(request, &genotypes, err))
         return false;
-    return is_form || file_holds_variants(genotypes.file)
-               ? read_samples(batch, genotypes, mapping, err)
-               : read_table(batch, mapping, err);
+    errno = 0;
+    if (is_form || file_holds_variants(genotypes.file))
+        return read_samples(batch, genotypes, mapping, err);
+    return errno == ENOMEM ? fail_memory(err) : read_table(batch, mapping, err);
 }

@@ -1,5 +1,6 @@
 #include "server/http/form.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <microhttpd.h>
 
@@ -82,9 +83,12 @@ struct form *form_open(struct exchange *exchange, struct MHD_Connection *handle,
     if (!ARENA_NEW(&exchange->arena, form, 1, &exchange->refusal) ||
         !ARENA_NEW(&exchange->arena, exchange->parts, FORM_FIELDS, &exchange->refusal))
         return NULL;
+    errno = 0;
     *form = (struct form){exchange, spool_folder,
                           MHD_create_post_processor(handle, PARSER_BYTES, on_piece, form)};
-    if (!form->parser)
+    if (!form->parser && errno == ENOMEM)
+        fail_memory(&exchange->refusal);
+    else if (!form->parser)
         fail(&exchange->refusal, ERR_MALFORMED, "",
              "the Content-Type must give the form's boundary");
     return form;
@@ -92,7 +96,12 @@ struct form *form_open(struct exchange *exchange, struct MHD_Connection *handle,
 
 bool form_add(struct form *form, const char *bytes, size_t size)
 {
-    return MHD_post_process(form->parser, bytes, size) == MHD_YES || refuse_syntax(form->exchange);
+    /* The library takes a name that it has no memory to copy for one that is absent. */
+    errno = 0;
+    const bool added = MHD_post_process(form->parser, bytes, size) == MHD_YES;
+    if (errno == ENOMEM)
+        return fail_memory(&form->exchange->refusal);
+    return added || refuse_syntax(form->exchange);
 }
 
 void form_close(struct form *form)

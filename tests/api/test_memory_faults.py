@@ -70,7 +70,8 @@ def check_route(daemon, call, sample):
         reply, after = starved(faults, place, lasting, send), send()
         said = f"{call.method} {call.path}, allocation {place}, lasting {lasting}"
         assert after.status == before.status, said
-        if reply and reply.status != 503:
+        # The process that unpacks genotypes cannot tell a shortage from reaching its own limit.
+        if reply and reply.status != 503 and b"too much memory to unpack" not in reply.body:
             assert reply.status == after.status, (said, reply.body)
             assert content(reply) == content(after) or content(before) != content(after), said
         before = after
@@ -112,7 +113,7 @@ def test_a_fit_fails_or_writes_the_same_artefact(tmp_path, trainer):
     def fit():
         return oncorisk(*command, env=shim.env, status=None)
 
-    oncorisk("--version", env=shim.env)  # the C++ runtime's start, which is not ours to check
+    oncorisk("train", trainer, "--help", env=shim.env)  # libraries may abort as they start
     sweep = places(shim.faults, fit, sample=12, first=shim.faults.allocations + 1)
     expected = PASSING.sub(b"", artefact.read_bytes())
     for place, lasting in itertools.product(sweep, [False, True]):

@@ -160,6 +160,7 @@ def test_memory_and_descriptors_stay_flat_under_a_mixed_load(daemon):
             samples.append((daemon.status_field("RssAnon"), len(daemon.descriptors())))
         stop.set()
     [load.result() for load in loads]
+    daemon.api.connection().close()  # it has idled out
     early_kb, late_kb = (
         statistics.median(kb for kb, _ in s) for s in (samples[30:60], samples[90:])
     )

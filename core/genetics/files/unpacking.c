@@ -161,7 +161,9 @@ static _Noreturn void run_child(int file, int output, bool is_zip)
     limit(RLIMIT_CORE, 0);
     limit(RLIMIT_FSIZE, 0);
     limit_memory();
-    _exit((int)(is_zip ? unpack_zip() : unpack_stream()));
+    errno = 0;
+    const enum outcome outcome = is_zip ? unpack_zip() : unpack_stream();
+    _exit(outcome != WHOLE && errno == ENOMEM ? EXIT_FAILURE : (int)outcome);
 }
 
 bool file_holds_variants(int file)
