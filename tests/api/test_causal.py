@@ -191,7 +191,8 @@ def test_scattered_gaps_cost_only_the_rows_that_the_model_needs(learn, rows, tmp
 @pytest.mark.parametrize(
     "options, message",
     [
-        ([], "'histology' gives the outcome away"),
+        (["--ignore", "width"], "'histology' gives the outcome away"),
+        ([], "'width' has a unit in its cells"),
         (["--ignore", "histolgy"], "histology"),
         (["--predictors", "site"], "'site': it is constant"),
         (["--predictors", "size"], "line 9, column size"),
@@ -205,6 +206,7 @@ def test_what_cannot_be_trained_on_is_refused_by_name(rows, tmp_path, options, m
     table, path = only(rows, *PLANTED), tmp_path / "table.csv"
     for index, row in enumerate(table):
         row["histology"], row["site"] = ["benign", "adenocarcinoma"][int(row["cancer"])], "A"
+        row["width"] = f"{index / 10} mm"
         row["size"] = "12mm" if index == 7 and "size" in options else index % 31
     path.write_text(as_csv(table))
     options = [path if word == "TABLE" else word for word in options]

@@ -20,7 +20,7 @@ static bool ends_in_id(const char *name)
     return !isalpha(before) || (islower(before) && name[length - 2] == 'I');
 }
 
-static bool names_an_identifier(const char *name)
+bool screening_names_identifier(const char *name)
 {
     static const char *const names[] = {
         "",        "id",  "mrn",       "subject",   "patient",    "participant",   "name",
@@ -32,27 +32,46 @@ static bool names_an_identifier(const char *name)
     return ends_in_id(name);
 }
 
+/* What follows the number in "12.5 mm", or NULL if the text is not like that. */
+static const char *unit_of(const char *text)
+{
+    const size_t digits = strspn(text + (*text == '-'), "0123456789.,");
+    const char *unit = text + (*text == '-') + digits;
+    unit += strspn(unit, " ");
+    return digits && *unit && !isdigit((unsigned char)*unit) ? unit : NULL;
+}
+
+static bool all_share_a_unit(const struct levels *levels)
+{
+    const char *first = levels->count > 2 ? unit_of(levels->names[0]) : NULL;
+    for (size_t i = 1; first && i < levels->count; i++) {
+        const char *unit = unit_of(levels->names[i]);
+        if (!unit || strcasecmp(unit, first) != 0)
+            return false;
+    }
+    return first;
+}
+
 /* A column of numbers with a few words in it is a mistake to refuse, not a column to drop. */
-static bool is_free_text(const struct frame *frame, size_t column)
+enum wording screening_wording(const struct frame *frame, size_t column)
 {
     struct arena arena = {.budget = ARENA_UNLIMITED};
     struct levels levels = {0};
     struct error ignored;
     size_t words = 0;
     double value;
-    if (!frame_is_numeric(frame, column) && frame_levels(frame, column, &levels, &arena, &ignored))
-        for (const char **name = levels.names; *name; name++)
-            words += table_parse_number(frame->table, (struct cell){*name, strlen(*name)},
-                                        &value) == CELL_NOT_NUMBER;
+    const bool read =
+        !frame_is_numeric(frame, column) && frame_levels(frame, column, &levels, &arena, &ignored);
+    for (size_t i = 0; read && i < levels.count; i++)
+        words += table_parse_number(frame->table,
+                                    (struct cell){levels.names[i], strlen(levels.names[i])},
+                                    &value) == CELL_NOT_NUMBER;
+    const bool has_unit = read && all_share_a_unit(&levels);
     arena_close(&arena);
-    return levels.count > PREDICTOR_MAX_LEVELS && 2 * words > levels.count;
-}
-
-const char *why_label(const struct frame *frame, size_t column, bool trust_heading)
-{
-    if (trust_heading && names_an_identifier(table_name(frame->table, column)))
-        return "its heading is that of an identifier";
-    return is_free_text(frame, column) ? "it is text with too many values for a category" : NULL;
+    if (has_unit)
+        return WORDING_WITH_UNIT;
+    return levels.count > PREDICTOR_MAX_LEVELS && 2 * words > levels.count ? WORDING_FREE
+                                                                           : WORDING_USABLE;
 }
 
 /* Whole numbers that rise from row to row, or that are a shuffled count of the rows. */
