@@ -211,3 +211,54 @@ interface Verification {
   erased: number;
   fault: string | null;
 }
+
+interface Estimate {
+  value: number;
+  ci?: Interval;
+}
+interface SurvivalGroup {
+  name: string;
+  n: number;
+  curve: { time: number[]; survival: number[] };
+}
+interface Statistics {
+  n: number;
+  cases?: number;
+  events?: number;
+  auc?: Estimate | null;
+  c_index?: Estimate | null;
+  roc?: { false_positive_rate: number[]; sensitivity: number[] };
+  density?: { edges: number[]; cases: number[]; controls: number[] };
+  calibration?: {
+    slope: Estimate | null;
+    observed_over_expected?: Estimate | null;
+    brier?: Estimate | null;
+    groups?: { predicted: number; observed: Estimate | null }[];
+  };
+  net_benefit?: { thresholds: number[]; score: number[]; treat_all: number[] };
+  survival?: Partial<Record<"bands" | "tertiles", { groups: SurvivalGroup[] } | null>>;
+  comparison?: {
+    against: { label: string };
+    auc?: Estimate | null;
+    auc_difference?: Estimate | null;
+    roc?: Statistics["roc"];
+  };
+  warnings: { detail: string }[];
+  omitted: { detail: string }[];
+}
+interface Evaluation extends Statistics {
+  rows: { left_out: { reason: string; count: number }[] };
+}
+interface Monitoring {
+  version: number;
+  subjects: number;
+  outcomes: { known: number; missing: number; overdue: number };
+  statistics: Statistics | null;
+  drift: {
+    stability_index: number | null;
+    months: ({ month: string } & Record<
+      "n" | "median" | "lower_quartile" | "upper_quartile",
+      number
+    >)[];
+  };
+}

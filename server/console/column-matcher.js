@@ -11,11 +11,20 @@ const [NO_COLUMN, ALL_UNKNOWN] = ["none", "unknown"];
 
 /** @param {Card} card
  * @param {File} file
- * @param {string} query
+ * @param {string[][]} options
  * @returns {Promise<Preview>} */
-function preview(card, file, query) {
+function preview(card, file, options) {
+  const query = new URLSearchParams([["version", String(card.version)], ...options]);
   const target = `${path`v1/models/${card.name}/batch/preview`}?${query}`;
   return call("POST", target, { body: file.slice(0, PREVIEW_BYTES, "application/octet-stream") });
+}
+
+/** The inputs that a column can give, with the main ones first.
+ * @param {Card} card */
+export function columnInputs(card) {
+  return Object.keys(card.input_schema.properties)
+    .filter((name) => !(card.genetics && name === "genotypes"))
+    .sort((a, b) => Number(isMainInput(card, b)) - Number(isMainInput(card, a)));
 }
 
 /** One input's row: a menu of columns, what the chosen one holds, and what its odd values mean.
@@ -87,11 +96,16 @@ function inputRow(card, name, columns) {
       );
     },
 
-    /** @returns {string[][]} */
-    source() {
+    /** A column is named only where the service would not find it, to keep the address short.
+     * @param {HTMLSelectElement[]} menus of every row
+     * @returns {string[][]} */
+    source(menus) {
       if (menu.value === ALL_UNKNOWN) return [["set", `${name}=NA`]];
       const column = chosen();
-      return column && column.input !== name ? [["column", `${name}=${column.name}`]] : [];
+      const isFound =
+        columns.every((each) => (each.input === name) === (each === column)) &&
+        menus.every((each) => each === menu || each.value !== menu.value);
+      return column && !isFound ? [["column", `${name}=${column.name}`]] : [];
     },
 
     translations() {
@@ -104,14 +118,13 @@ function inputRow(card, name, columns) {
 
 /** @param {Card} card
  * @param {File} file */
-export async function columnMatcher(card, file) {
-  const { format, columns } = await preview(card, file, "");
+export async function columnMatcher(card, file, { withSubject = true } = {}) {
+  const { format, columns } = await preview(card, file, []);
   if (format !== "csv")
     throw new Error("This file is NDJSON. The console takes CSV; the oncorisk command takes both.");
-  const names = Object.keys(card.input_schema.properties).sort(
-    (a, b) => Number(isMainInput(card, b)) - Number(isMainInput(card, a)),
-  );
-  const rows = ["subject", ...names].map((name) => inputRow(card, name, columns));
+  const names = [...(withSubject ? ["subject"] : []), ...columnInputs(card)];
+  const rows = names.map((name) => inputRow(card, name, columns));
+  const menus = rows.map((row) => row.menu);
   const missing = h("input", { type: "text", placeholder: "Such as -9 or 999" });
   const decimalMark = select([
     ["", "As the file shows"],
@@ -119,7 +132,7 @@ export async function columnMatcher(card, file) {
     ["comma", "A comma: 27,5"],
   ]);
   const reading = () => [
-    ...rows.flatMap((row) => row.source()),
+    ...rows.flatMap((row) => row.source(menus)),
     ...(missing.value.trim() ? [["missing", missing.value.trim()]] : []),
     ...(decimalMark.value ? [["decimal", decimalMark.value]] : []),
   ];
@@ -129,15 +142,15 @@ export async function columnMatcher(card, file) {
   const update = (read) => {
     for (const row of rows) row.update(read);
     const left = read.filter((column) => !column.input && column.name).map((column) => column.name);
-    return left.length > 0 && note(`Not used: ${left.join(", ")}.`);
+    return left.length > 0 && note(`Feeding no input: ${left.join(", ")}.`);
   };
   const readAgain = () =>
     unused.load(async (signal) => {
-      const read = await preview(card, file, String(new URLSearchParams(reading())));
+      const read = await preview(card, file, reading());
       signal.throwIfAborted();
       return update(read.columns);
     });
-  for (const control of [missing, decimalMark, ...rows.map((row) => row.menu)])
+  for (const control of [missing, decimalMark, ...menus])
     control.addEventListener("change", readAgain);
   unused.show(update(columns));
 
@@ -158,7 +171,7 @@ export async function columnMatcher(card, file) {
         labelled("Decimal mark", decimalMark),
       ),
     ),
-    query: () =>
-      String(new URLSearchParams([...reading(), ...rows.flatMap((row) => row.translations())])),
+    query: () => [...reading(), ...rows.flatMap((row) => row.translations())],
+    columns,
   };
 }

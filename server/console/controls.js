@@ -113,7 +113,7 @@ export function dropZone(prompt, hint, onFile) {
     h("span", { class: "note" }, hint),
   );
   const take = (/** @type {File | undefined} */ file) => {
-    if (!file) return;
+    if (!file || input.matches(":disabled")) return;
     fill(title, file.name);
     onFile(file);
   };

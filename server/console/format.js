@@ -19,7 +19,7 @@ export function counted(value, one, many = `${one}s`) {
  * @param {Rounding} [roundingMode] */
 export function decimal(value, digits = 3, roundingMode = "halfExpand") {
   // Twelve digits drop the last bits' noise, which would otherwise be rounded outwards.
-  return Number(value.toPrecision(12))
+  return (Number(value.toPrecision(12)) || 0)
     .toLocaleString("en", {
       maximumSignificantDigits: digits,
       maximumFractionDigits: 0,
@@ -59,7 +59,7 @@ export function sentence(text) {
 /** "not_applicable" becomes "Not applicable".
  * @param {string} name */
 export function words(name) {
-  return sentence(name.replace(/(?<=[a-z]{2})[_-](?=\w)/gi, " "));
+  return sentence(name.replace(/_|(?<=[a-z])-(?=[a-z]{3})/g, " "));
 }
 
 /** A value of any JSON type, on one line.

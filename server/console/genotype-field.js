@@ -7,8 +7,8 @@ import { folded, note } from "./widgets.js";
 
 const MAX_TYPED_VARIANTS = 30;
 
-/** Each has the service's default first, under the empty value. */
-function fileOptions() {
+/** How to read a genotype file. Each menu has the service's default first, as the empty value. */
+export function genotypeOptions({ withSample = true } = {}) {
   const controls = {
     build: select([
       ["", "As the file says"],
@@ -34,7 +34,7 @@ function fileOptions() {
         labelled("Genome build", controls.build),
         labelled("Strand", controls.strand),
         labelled("A site that a VCF lacks", controls.absent),
-        labelled("Sample, in a VCF of several", controls.sample),
+        withSample && labelled("Sample, in a VCF of several", controls.sample),
       ),
     ),
     read: () =>
@@ -66,7 +66,7 @@ export function genotypeField(genetics) {
       [...boxes].map(([id, box]) => labelled(id, box)),
     ),
   );
-  const options = fileOptions();
+  const options = genotypeOptions();
   const heldNote = note();
   /** A file, or an example that the boxes cannot show.
    * @type {unknown} */
@@ -120,5 +120,11 @@ export function genotypeField(genetics) {
     "Genotypes: drop a genotype file, or choose one",
   );
   field.element.classList.add("wide");
-  return { ...field, options: options.read };
+  /** @param {string} [variant] */
+  const focus = (variant = "") => {
+    const box = held || field.read() === null ? undefined : boxes.get(variant);
+    typed.open ||= Boolean(box);
+    (box ?? field).focus();
+  };
+  return { ...field, focus, options: options.read };
 }

@@ -15,7 +15,7 @@ function howMany(people, [low, high]) {
  * @param {Interval} chance both ends are the same unless it is bounded */
 export function iconArray(quantity, chance) {
   const people = chance[1] < 0.1 ? 1000 : 100;
-  const rows = people === 1000 ? 10 : 4;
+  const rows = people === 1000 ? 20 : 5;
   const [fewest, most] = chance.map((each) => Math.round(each * people));
   /** A line of no length with round ends is a dot.
    * @param {string} look
@@ -32,7 +32,7 @@ export function iconArray(quantity, chance) {
   const fate =
     quantity.type === "survival"
       ? "would be alive and free of the event"
-      : "would have this outcome";
+      : "would have the outcome";
   return h(
     "figure",
     { class: "icon-array" },

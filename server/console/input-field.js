@@ -4,6 +4,8 @@ import { fill, h, setAttributes, uniqueId } from "./dom.js";
 import { sentence } from "./format.js";
 import { choicesOf, limitsOf, unitOf } from "./quantity.js";
 
+/** @import {Choice} from "./quantity.js" */
+
 /** @typedef {object} Control
  * @property {HTMLElement} element
  * @property {() => unknown} read undefined if it is blank
@@ -55,7 +57,7 @@ function isSameChoice(a, b) {
   return b !== undefined && left === right;
 }
 
-/** @param {[string | boolean, string][]} choices
+/** @param {Choice[]} choices
  * @returns {Control} */
 function radioControl(choices) {
   const name = uniqueId();
@@ -73,7 +75,7 @@ function radioControl(choices) {
   };
 }
 
-/** @param {[string | boolean, string][]} choices
+/** @param {Choice[]} choices
  * @returns {Control} */
 function menuControl(choices) {
   const menu = select(
@@ -153,7 +155,15 @@ export function asField(name, title, hint, control, spoken = title) {
  * @returns {Field} */
 export function inputField(name, title, schema) {
   const spoken = [title, unitOf(schema)].filter(Boolean).join(", ");
-  const field = asField(name, title, schema.description ?? "", controlFor(schema), spoken);
+  // The description of a scale only lists its steps, as the menu does.
+  const isScale = schema.type[0] === "integer" && choicesOf(schema).length > 0;
+  const field = asField(
+    name,
+    title,
+    isScale ? "" : (schema.description ?? ""),
+    controlFor(schema),
+    spoken,
+  );
   const aliases = Object.entries(schema["x-aliases"] ?? {});
   const meant = (/** @type {unknown} */ value) =>
     aliases.find(([alias]) => typeof value === "string" && isSameChoice(alias, value))?.[1] ??

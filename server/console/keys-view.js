@@ -45,7 +45,7 @@ function keyRow(key) {
   const revoke = button("Revoke", () => confirmRevoking(key), "danger");
   revoke.ariaLabel = `Revoke key ${key.id}`;
   return [
-    String(key.id),
+    `Key ${key.id}`,
     [key.client, " ", key.id === currentAccount()?.id && badge("You", "info")],
     key.roles.join(", "),
     h("time", {}, moment(key.created_at)),

@@ -17,6 +17,14 @@ import {
 
 const MAX_TERMS_SHOWN = 500;
 
+/** What an output is, in each kind of model, unless it has an expression of its own. */
+const LINKS = new Map([
+  ["logistic", "logistic(linear)"],
+  ["log_linear", "exp(linear)"],
+  ["cox", "exp(linear)"],
+  ["multinomial", "the weighted sum of the classes’ probabilities"],
+]);
+
 /** @type {Map<string, string>} */
 const ABOUT_LABELS = new Map([
   ["outcome", "Predicts"],
@@ -109,9 +117,8 @@ function inputsPanel(card) {
 
 /** Weights keep every digit, so that they can be checked against the paper.
  * @param {Card} card */
-function equationPanel({ equation, outputs }) {
+function equationPanel({ equation, outputs, kind }) {
   const {
-    scale,
     classes = ["Weight"],
     intercept = 0,
     terms = [],
@@ -123,17 +130,14 @@ function equationPanel({ equation, outputs }) {
   const where = [
     ...Object.entries(definitions),
     ...Object.entries(tables),
-    ...Object.entries(outputs)
-      .filter(([, { value }]) => value)
-      .map(([name, { value }]) => [name, value]),
+    ...Object.entries(outputs).map(([name, { value }]) => [
+      name,
+      value ?? LINKS.get(kind) ?? "linear",
+    ]),
   ];
   return panel(
     "Equation",
-    h(
-      "p",
-      {},
-      `The ${scale.replaceAll("_", " ")} comes from the intercept, plus each term’s value times its weight.`,
-    ),
+    h("p", {}, code("linear"), " is the intercept, plus each term’s value times its weight."),
     table(
       "Terms",
       ["Term", "Value", ...classes.map((name) => `#${words(name)}`), "Source"],
@@ -146,11 +150,10 @@ function equationPanel({ equation, outputs }) {
     ),
     terms.length > MAX_TERMS_SHOWN &&
       note(`The artefact has all ${counted(terms.length, "term")}.`),
-    where.length > 0 &&
-      part(
-        "Where",
-        h("pre", {}, where.map(([name, value]) => `${name} = ${plain(value)}`).join("\n")),
-      ),
+    part(
+      "Where",
+      h("pre", {}, where.map(([name, value]) => `${name} = ${plain(value)}`).join("\n")),
+    ),
   );
 }
 
@@ -159,7 +162,7 @@ export function cardSections(card) {
   return [
     evidenceNotice(card.evidence),
     withdrawalNotice(card.withdrawn),
-    h("div", { class: "columns" }, aboutPanel(card), limitsPanel(card)),
+    h("div", { class: "columns level" }, aboutPanel(card), limitsPanel(card)),
     equationPanel(card),
     inputsPanel(card),
   ];

@@ -3,9 +3,11 @@ import { call, getCard, getModels, path } from "./client.js";
 import { button } from "./controls.js";
 import { h } from "./dom.js";
 import { cardSections } from "./model-card.js";
+import { monitoringSections } from "./monitoring.js";
 import { Quantity } from "./quantity.js";
 import { may } from "./session.js";
 import { openUpload } from "./upload.js";
+import { validationSections } from "./validation.js";
 import { historySections, versionSections } from "./versions.js";
 import { badge, code, evidenceBadge, note, pageHead, tabs } from "./widgets.js";
 
@@ -53,6 +55,7 @@ export async function modelsView([name, page, number]) {
   ]);
   const card = await getCard(name, activation.version ?? versions[versions.length - 1].version);
   const model = { card, versions, activation };
+  /** @type {{page: string, title: string, sections: () => Promise<import("./dom.js").Leaf[]>}[]} */
   const pages = [
     { page: "", title: "Card", sections: async () => cardSections(card) },
     {
@@ -62,11 +65,28 @@ export async function modelsView([name, page, number]) {
         number ? versionSections(model, Number(number)) : historySections(model),
     },
   ];
+  if (may("score", "admin"))
+    pages.push({
+      page: "validation",
+      title: "Validation",
+      sections: async () =>
+        validationSections(number ? await getCard(name, Number(number)) : card, activation.version),
+    });
+  if (may("score", "audit"))
+    pages.push({
+      page: "monitoring",
+      title: "Monitoring",
+      sections: () => monitoringSections(name),
+    });
   const shown = pages.find((each) => each.page === page) ?? pages[0];
   return [
     pageHead(
       card.title,
-      [code(card.name), ` · version ${card.version} `, ...badges(card)],
+      [
+        code(card.name),
+        card.active ? ` · version ${card.version} is active ` : " ",
+        ...badges(card),
+      ],
       uploadButton(),
       may("score") &&
         card.active &&

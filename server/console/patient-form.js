@@ -46,10 +46,6 @@ export function patientForm(card) {
     placeholder: "Optional",
   });
 
-  /** A variant's field is that of the genotypes.
-   * @param {string} name */
-  const fieldNamed = (name) => fields.get(name) ?? genotypes;
-
   return {
     element: h(
       "div",
@@ -114,9 +110,10 @@ export function patientForm(card) {
         : [];
     },
 
-    /** @param {string} name */
+    /** @param {string} name of an input or a variant */
     focus(name) {
-      fieldNamed(name)?.focus();
+      if (fields.has(name)) fields.get(name)?.focus();
+      else genotypes?.focus(name);
     },
   };
 }

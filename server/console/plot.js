@@ -17,7 +17,7 @@ function ticksOf({ domain: [low, high], whole }) {
   const first = Math.ceil(low / step - 1e-9);
   return Array.from(
     { length: Math.floor(high / step + 1e-9) - first + 1 },
-    (_, i) => (first + i) * step + 0,
+    (_, i) => (first + i) * step,
   );
 }
 
@@ -33,7 +33,7 @@ export function plot(description, across, up, [width, height] = [380, 330]) {
   const projection =
     ({ domain: [low, high] }, from, to) =>
     (/** @type {number} */ value) =>
-      from + (to - from) * Math.min(1, Math.max(0, (value - low) / (high - low)));
+      from + (to - from) * Math.min(1, Math.max(0, (value - low) / (high - low || 1)));
   const [x, y] = [projection(across, left, right), projection(up, bottom, top)];
   const marks = svg("g", {});
   const picture = svg(
@@ -53,6 +53,8 @@ export function plot(description, across, up, [width, height] = [380, 330]) {
   return {
     element: h("figure", { class: "plot" }, picture),
     marks,
+    /** The shares of the width that lie left and right of the plotted area. */
+    inset: [left / width, 1 - right / width],
     x,
     y,
     /** @param {string} look

@@ -67,6 +67,16 @@ export class Quantity {
       : `${this.show(low, "floor")} to ${this.show(high, "ceil")}`;
   }
 
+  /** @param {Interval} domain
+   * @returns {import("./plot.js").Axis} */
+  axis(domain) {
+    return {
+      label: this.label,
+      domain,
+      show: (value) => decimal(value * this.factor) + this.suffix,
+    };
+  }
+
   /** The value in a result, or its bounds if it has none.
    * @param {Pick<Result, "outputs" | "bounds">} result */
   showFrom({ outputs, bounds }) {
@@ -87,15 +97,33 @@ export function unitOf(schema) {
   return unit.replace(/^((?:pack-)?year|cigarette)\b/, "$1s").replace(/m2$/, "m²");
 }
 
-/** The values of a boolean or a category, each with its label. A number has none.
+/** The steps of a short scale of whole numbers, if the artefact has a name for each.
  * @param {InputSchema} schema
- * @returns {[value: string | boolean, label: string][]} */
+ * @returns {Choice[]} */
+function namedSteps({ minimum = 0, maximum = 0, "x-aliases": aliases = {} }) {
+  const names = new Map(
+    Object.entries(aliases)
+      .reverse()
+      .map(([name, value]) => [value, name]),
+  );
+  if (names.size !== maximum - minimum + 1) return [];
+  return [...names]
+    .map(([value, name]) => /** @type {Choice} */ ([value, `${value}. ${words(name)}`]))
+    .sort((a, b) => Number(a[0]) - Number(b[0]));
+}
+
+/** @typedef {[value: string | number | boolean, label: string]} Choice */
+
+/** What an input can be, unless it is a number to type.
+ * @param {InputSchema} schema
+ * @returns {Choice[]} */
 export function choicesOf(schema) {
   if (schema.type[0] === "boolean")
     return [
       [true, "Yes"],
       [false, "No"],
     ];
+  if (schema.type[0] === "integer") return namedSteps(schema);
   return (schema.enum ?? [])
     .filter((value) => value !== null)
     .map((value) => [value, words(value)]);

@@ -93,7 +93,8 @@ function extentOf({ name }, { outputs, bounds }) {
 function pictures(card, result) {
   if (card.kind === "criteria") return [];
   const [primary, banded] = [new Quantity(card), Quantity.banded(card)];
-  const hasScale = banded.cuts.length > 0 || !primary.isChance;
+  // An index without bands has nothing to be measured against, so any scale would be invented.
+  const hasScale = banded.cuts.length > 0 || !(banded.isChance || banded.type === "index");
   return [
     primary.isChance && iconArray(primary, extentOf(primary, result)),
     hasScale &&
@@ -114,7 +115,11 @@ function askSection(card, names, onAsk) {
     const question = card.input_schema.properties[name]?.["x-question"] ?? inputTitle(card, name);
     return h("li", {}, onAsk ? button(question, () => onAsk(name), "link") : question);
   });
-  return part("What to ask", h("ol", {}, questions), note("The most decisive comes first."));
+  return part(
+    "What to ask",
+    h("ol", {}, questions),
+    names.length > 1 && note("The most decisive comes first."),
+  );
 }
 
 /** @param {NonNullable<Result["genotypes"]>} account */

@@ -11,12 +11,12 @@ import { words } from "./format.js";
 function domainOf(quantity, values) {
   if (!quantity.isChance && quantity.ceiling < Infinity) return [0, quantity.ceiling];
   const [low, high] = [Math.min(...values), Math.max(...values)];
-  if (quantity.type === "index" && quantity.cuts.length > 0) {
+  if (quantity.type === "index") {
     const room = (high - low) / 2 || 1;
     return [low - room, high + room];
   }
   const top = Math.max(high * 1.2, (quantity.cuts.at(-1) ?? 1) * 1.6);
-  return [Math.min(0, low * 1.2), Math.min(top, quantity.ceiling)];
+  return [0, Math.min(top, quantity.ceiling)];
 }
 
 /** The bands darken as they rise. No colour says good or bad, which an artefact does not state.
@@ -58,7 +58,13 @@ export function scale(quantity, extent, bandNames, isNamed) {
       : bandNames.map((name, i) => {
           const swatch = h("i");
           swatch.style.background = bandColour(i, bandNames.length);
-          return h("span", {}, swatch, words(name), i > 0 && ` from ${quantity.show(cuts[i - 1])}`);
+          return h(
+            "span",
+            {},
+            swatch,
+            words(name),
+            i > 0 && `, from ${quantity.show(cuts[i - 1])}`,
+          );
         });
   return h(
     "figure",

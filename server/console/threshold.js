@@ -1,7 +1,7 @@
 /** A list's distribution, with a threshold to move across it. */
 import { labelled } from "./controls.js";
 import { fill, h, svg } from "./dom.js";
-import { count, counted, decimal, percent } from "./format.js";
+import { count, counted, percent } from "./format.js";
 import { plot, roundStep } from "./plot.js";
 import { note } from "./widgets.js";
 
@@ -50,13 +50,9 @@ function histogram(quantity, values, edges) {
   );
   const heights = edges.slice(1).map((_, i) => from[i] - from[i + 1]);
   const tallest = Math.max(1, ...heights);
-  const { element, marks, x, y, line } = plot(
+  const { element, marks, inset, x, y, line } = plot(
     `The distribution of ${counted(values.length, "result")}`,
-    {
-      label: quantity.label,
-      domain: [edges[0], edges[last]],
-      show: (value) => decimal(value * quantity.factor) + quantity.suffix,
-    },
+    quantity.axis([edges[0], edges[last]]),
     { label: "Patients", domain: [0, tallest], show: count, whole: true },
     [Math.min(760, innerWidth - 70), 240],
   );
@@ -71,16 +67,15 @@ function histogram(quantity, values, edges) {
       width: 0.9 * (x(edges[bin + 1]) - x(edges[bin])),
       height: y(0) - y(height),
     });
-  if (countAtLeast(values, edges[last]) > 0)
-    element.append(
-      h(
-        "figcaption",
-        { class: "note" },
-        `The last bar also holds everyone above it, up to ${quantity.show(values[values.length - 1])}.`,
-      ),
-    );
+  const overflows = countAtLeast(values, edges[last]) > 0;
   return {
     element,
+    inset,
+    caption:
+      overflows &&
+      note(
+        `The last bar also holds everyone above it, up to ${quantity.show(values[values.length - 1])}.`,
+      ),
     /** @param {number} threshold */
     draw(threshold) {
       const invited = countAtLeast(values, threshold);
@@ -109,6 +104,9 @@ export function thresholdExplorer(quantity, { values, lows, highs, counts }) {
     (value) => tidy(value * quantity.factor),
   );
   const slider = h("input", { type: "range", min, max, step, "aria-label": "Move the threshold" });
+  // The thumb's centre, 8 pixels in from either end, lines up with the plot.
+  slider.style.marginLeft = `calc(${100 * chart.inset[0]}% - 8px)`;
+  slider.style.width = `calc(${100 * (1 - chart.inset[0] - chart.inset[1])}% + 16px)`;
   const box = h("input", { type: "number", step: "any" });
   const outcome = h("div", { class: "stack tight", role: "status" });
 
@@ -139,7 +137,7 @@ export function thresholdExplorer(quantity, { values, lows, highs, counts }) {
   return h(
     "div",
     { class: "explorer" },
-    h("div", { class: "stack tight" }, chart.element, slider),
+    h("div", {}, chart.element, slider, chart.caption),
     h(
       "div",
       { class: "stack" },

@@ -169,6 +169,12 @@ export async function versionSections(model, number) {
             () => outlet.answer(() => confirmActivation(model, version, "Activate")),
             "primary",
           ),
+        mayChange &&
+          h(
+            "a",
+            { class: "button", href: `#/models/${card.name}/validation/${number}` },
+            "Validate on a cohort",
+          ),
         may("admin", "audit") && button("Download the artefact", download),
         mayChange && button("Withdraw", () => confirmWithdrawal(version), "danger"),
       ),

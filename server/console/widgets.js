@@ -90,7 +90,7 @@ export function errorNotice(error) {
 const EVIDENCE = {
   published: ["neutral", ""],
   reconstructed: ["caution", "A number that the paper leaves out had to be derived."],
-  local: ["info", "It was made at this site, and is not a published model."],
+  local: ["info", "It was trained or written at this site."],
   synthetic: [
     "danger",
     "It was made from invented data. Its numbers say nothing about a real person.",
@@ -139,10 +139,16 @@ export function tiles(pairs) {
  * @param {string[]} headings one that starts with # is of a column of numbers
  * @param {Content[][]} rows */
 export function table(label, headings, rows) {
+  const names = headings.map((heading) => heading.replace(/^#/, ""));
   const align = (/** @type {number} */ column) => headings[column].startsWith("#") && "number";
   return h(
     "div",
-    { class: "table", role: "group", "aria-label": label, tabindex: 0 },
+    {
+      class: names.length > 2 ? "table stacks" : "table",
+      role: "group",
+      "aria-label": label,
+      tabindex: 0,
+    },
     h(
       "table",
       {},
@@ -152,9 +158,7 @@ export function table(label, headings, rows) {
         h(
           "tr",
           {},
-          headings.map((heading, column) =>
-            h("th", { scope: "col", class: align(column) }, heading.replace(/^#/, "")),
-          ),
+          names.map((name, column) => h("th", { scope: "col", class: align(column) }, name)),
         ),
       ),
       h(
@@ -164,7 +168,9 @@ export function table(label, headings, rows) {
           h(
             "tr",
             {},
-            row.map((cell, column) => h("td", { class: align(column) }, cell)),
+            row.map((cell, column) =>
+              h("td", { class: align(column), "data-label": names[column] }, h("div", {}, cell)),
+            ),
           ),
         ),
       ),

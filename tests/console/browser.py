@@ -118,10 +118,10 @@ class Page:
         assert Select(menu).first_selected_option.text.startswith(option)
         self.settle()
 
-    def give_file(self, name, content):
+    def give_file(self, name, content, zone=""):
         path = self.folder / name
         path.write_bytes(content.encode() if isinstance(content, str) else content)
-        self.find("input[type=file]", "").send_keys(str(path))
+        self.find("input[type=file]", zone).send_keys(str(path))
         self.settle()
 
     def downloaded(self, name):

@@ -28,7 +28,7 @@ def test_a_list_from_file_to_download(api, page):
     page.choose("Column for Copd", "lungs")
     page.choose("Copd “fine” means", "No")
     page.choose("Copd “bad” means", "Yes")
-    page.see("Not used: Postcode.")
+    page.see("Feeding no input: Postcode.")
     page.press("Score the list")
     assert page.text(".tiles dd").split() == ["5", "3", "1", "0", "1"]
     assert page.text(".bars .number").split("\n") == ["1 (20%)", "2 (40%)", "2 (40%)"]
