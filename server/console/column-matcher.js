@@ -142,7 +142,7 @@ export async function columnMatcher(card, file, { withSubject = true } = {}) {
   const update = (read) => {
     for (const row of rows) row.update(read);
     const left = read.filter((column) => !column.input && column.name).map((column) => column.name);
-    return left.length > 0 && note(`Feeding no input: ${left.join(", ")}.`);
+    return left.length > 0 && note(`Other columns: ${left.join(", ")}.`);
   };
   const readAgain = () =>
     unused.load(async (signal) => {

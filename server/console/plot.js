@@ -1,5 +1,5 @@
 /** The axes and grid that every plot is drawn on. */
-import { h, svg } from "./dom.js";
+import { h, svg, uniqueId } from "./dom.js";
 
 /** @typedef {{label: string, domain: Interval, show: (value: number) => string, whole?: boolean}} Axis */
 
@@ -33,9 +33,10 @@ export function plot(description, across, up, [width, height] = [380, 330]) {
   const projection =
     ({ domain: [low, high] }, from, to) =>
     (/** @type {number} */ value) =>
-      from + (to - from) * Math.min(1, Math.max(0, (value - low) / (high - low || 1)));
+      from + (to - from) * ((value - low) / (high - low || 1));
   const [x, y] = [projection(across, left, right), projection(up, bottom, top)];
-  const marks = svg("g", {});
+  const clip = svg("clipPath", { id: uniqueId() }, svg("rect", { x: left - 4, y: top - 4, width: right - left + 8, height: bottom - top + 8 }));
+  const marks = svg("g", { "clip-path": `url(#${clip.id})` });
   const picture = svg(
     "svg",
     { viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": description },
@@ -47,8 +48,7 @@ export function plot(description, across, up, [width, height] = [380, 330]) {
       svg("text", { x: x(tick), y: bottom + 17, "text-anchor": "middle" }, across.show(tick)),
     ),
     svg("text", { x: 0, y: 9 }, up.label),
-    svg("text", { x: (left + right) / 2, y: height - 3, "text-anchor": "middle" }, across.label),
-    marks,
+    svg("text", { x: (left + right) / 2, y: height - 3, "text-anchor": "middle" }, across.label), clip, marks,
   );
   return {
     element: h("figure", { class: "plot" }, picture),

@@ -1,6 +1,7 @@
 /** Where a value lies on its output's scale, among the bands. */
 import { h } from "./dom.js";
 import { words } from "./format.js";
+import { roundStep } from "./plot.js";
 
 /** @import {Quantity} from "./quantity.js" */
 
@@ -11,12 +12,12 @@ import { words } from "./format.js";
 function domainOf(quantity, values) {
   if (!quantity.isChance && quantity.ceiling < Infinity) return [0, quantity.ceiling];
   const [low, high] = [Math.min(...values), Math.max(...values)];
-  if (quantity.type === "index") {
-    const room = (high - low) / 2 || 1;
-    return [low - room, high + room];
-  }
-  const top = Math.max(high * 1.2, (quantity.cuts.at(-1) ?? 1) * 1.6);
-  return [0, Math.min(top, quantity.ceiling)];
+  const isIndex = quantity.type === "index";
+  const room = (high - low) / 2 || 1;
+  const from = isIndex ? low - room : 0;
+  const to = isIndex ? high + room : Math.max(high * 1.2, (quantity.cuts.at(-1) ?? 1) * 1.6);
+  const step = roundStep(to - from, 4);
+  return [Math.floor(from / step) * step, Math.min(Math.ceil(to / step) * step, quantity.ceiling)];
 }
 
 /** The bands darken as they rise. No colour says good or bad, which an artefact does not state.
@@ -48,9 +49,9 @@ export function scale(quantity, extent, bandNames, isNamed) {
     zone.style.background = bandColour(i, cuts.length + 1);
     return zone;
   });
-  const hasNaturalEnds = end === quantity.ceiling;
-  const ticks = [...(start === 0 ? [0] : []), ...cuts, ...(hasNaturalEnds ? [end] : [])];
-  if (quantity.type === "relative_risk" && cuts.length === 0) ticks.push(1);
+  const landmarks = quantity.type === "relative_risk" && cuts.length === 0 ? [1] : cuts;
+  // A label that would run into the one before is left to the key.
+  const ticks = [start, ...landmarks, end].filter((tick, i, all) => i === 0 || tick - all[i - 1] > (end - start) / 8);
   const value = quantity.showRange(extent);
   const key =
     cuts.length === 0

@@ -77,10 +77,10 @@ export function errorNotice(error) {
   const errors = problem.errors ?? [];
   const shown = notice(
     "danger",
-    `${problem.title}.`,
+    problem.type?.endsWith(":invalid") ? "That was refused." : `${problem.title}.`,
     errors.length > 1
       ? bullets(errors.map(({ pointer, detail }) => `${pointer}: ${detail}`))
-      : sentence(problem.detail),
+      : sentence(problem.detail).replace(/\w$/, "$&."),
   );
   shown.role = "alert";
   return shown;

@@ -19,7 +19,7 @@ def test_one_patient_from_a_file(api, page):
     page.go("#/score/glioma-grs5")
     page.give_file("Ann's; file.vcf.gz", gzip.compress(COHORT))
     page.press("Score")
-    page.see("Not scored")
+    page.see("The file has 2 samples")
     page.follow("How to read the file")
     page.type("Sample", "P1")
     page.press("Score")

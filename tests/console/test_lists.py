@@ -28,7 +28,7 @@ def test_a_list_from_file_to_download(api, page):
     page.choose("Column for Copd", "lungs")
     page.choose("Copd “fine” means", "No")
     page.choose("Copd “bad” means", "Yes")
-    page.see("Feeding no input: Postcode.")
+    page.see("Other columns: Postcode.")
     page.press("Score the list")
     assert page.text(".tiles dd").split() == ["5", "3", "1", "0", "1"]
     assert page.text(".bars .number").split("\n") == ["1 (20%)", "2 (40%)", "2 (40%)"]
@@ -71,6 +71,21 @@ def test_the_threshold_agrees_with_the_bands_on_a_long_list(page):
     above = page.text(".bars li:nth-child(2) .number").split()[0]
     assert page.text(".explorer .headline") == above != "0"
     page.check("lists-long")
+
+
+def test_a_slow_upload_shows_progress_and_can_be_cancelled(api, page):
+    page.go("#/lists/lccm")
+    page.give_file("slow.csv", "years_quit,vessel_count,nodule_count\n" + "3,9,2\n" * 1_000_000)
+    entries = api.entry_count()
+    page.driver.set_network_conditions(latency=0, throughput=20_000)
+    try:
+        page.find("button", "Score the list").click()
+        page.until(lambda: 0 < page.find("progress", "Progress").get_property("value") < 1, "a bar")
+        page.press("Cancel")
+    finally:
+        page.driver.delete_network_conditions()
+    page.see("Cancelled.")
+    assert "started" not in [entry["status"] for entry in api.entries(entries)]
 
 
 def test_a_dropped_file_that_is_no_list_says_why(page):
