@@ -214,7 +214,8 @@ interface Verification {
 
 interface Estimate {
   value: number;
-  ci?: Interval;
+  /** An end that is infinite is null. */
+  ci?: [low: number | null, high: number | null];
 }
 interface SurvivalGroup {
   name: string;
@@ -252,7 +253,8 @@ interface Evaluation extends Statistics {
 interface Monitoring {
   version: number;
   subjects: number;
-  outcomes: { known: number; missing: number; overdue: number };
+  without_subject: number;
+  outcomes: { known: number; missing: number; overdue: number | null };
   statistics: Statistics | null;
   drift: {
     stability_index: number | null;

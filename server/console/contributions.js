@@ -74,8 +74,11 @@ export function contributionSections(card, { contributions, pathways }) {
       ),
     ];
   const zeros = shares.filter(([, value]) => value === 0).length;
-  if (zeros === shares.length) return [part("What made this result", note("No answer moves it from the model’s baseline."))];
-  return [part("What made this result",
+  if (zeros === shares.length)
+    return [part("What made this result", note("No answer moves it from the model’s baseline."))];
+  return [
+    part(
+      "What made this result",
       barChart(largest(shares)),
       note(
         `Bars to the right raise the ${contributions.scale.replaceAll("_", " ")} from a baseline of ${decimal(contributions.baseline)}, and bars to the left lower it.`,

@@ -36,7 +36,10 @@ function driftSection({ months, stability_index }, quantity) {
 
 /** @param {string} name
  * @param {Monitoring} monitoring */
-async function versionPanel(name, { version, subjects, outcomes, statistics, drift }) {
+async function versionPanel(
+  name,
+  { version, subjects, without_subject, outcomes, statistics, drift },
+) {
   const quantity = new Quantity(await getCard(name, version));
   return panel(
     `Version ${version} on this site’s patients`,
@@ -44,11 +47,23 @@ async function versionPanel(name, { version, subjects, outcomes, statistics, dri
       ["Patients", count(subjects)],
       ["Outcomes known", count(outcomes.known)],
       ["Outcomes missing", count(outcomes.missing)],
-      ["Overdue", count(outcomes.overdue)],
     ]),
+    outcomes.known > 0 &&
+      outcomes.missing > 0 &&
+      notice(
+        "caution",
+        "Patients without an outcome are left out.",
+        "Add the event-free too, or the observed risk will be too high.",
+        Boolean(outcomes.overdue) &&
+          ` ${counted(outcomes.overdue ?? 0, "is", "are")} past the horizon.`,
+      ),
+    without_subject > 0 &&
+      note(
+        `${counted(without_subject, "result has", "results have")} no patient reference, and each counts as a patient.`,
+      ),
     statistics
       ? statisticsSections(statistics, quantity, "Days")
-      : note("Discrimination and calibration appear once enough outcomes are known."),
+      : note("Discrimination and calibration need outcomes."),
     driftSection(drift, quantity),
   );
 }

@@ -35,7 +35,11 @@ export function plot(description, across, up, [width, height] = [380, 330]) {
     (/** @type {number} */ value) =>
       from + (to - from) * ((value - low) / (high - low || 1));
   const [x, y] = [projection(across, left, right), projection(up, bottom, top)];
-  const clip = svg("clipPath", { id: uniqueId() }, svg("rect", { x: left - 4, y: top - 4, width: right - left + 8, height: bottom - top + 8 }));
+  const clip = svg(
+    "clipPath",
+    { id: uniqueId() },
+    svg("rect", { x: left - 4, y: top - 4, width: right - left + 8, height: bottom - top + 8 }),
+  );
   const marks = svg("g", { "clip-path": `url(#${clip.id})` });
   const picture = svg(
     "svg",
@@ -48,7 +52,9 @@ export function plot(description, across, up, [width, height] = [380, 330]) {
       svg("text", { x: x(tick), y: bottom + 17, "text-anchor": "middle" }, across.show(tick)),
     ),
     svg("text", { x: 0, y: 9 }, up.label),
-    svg("text", { x: (left + right) / 2, y: height - 3, "text-anchor": "middle" }, across.label), clip, marks,
+    svg("text", { x: (left + right) / 2, y: height - 3, "text-anchor": "middle" }, across.label),
+    clip,
+    marks,
   );
   return {
     element: h("figure", { class: "plot" }, picture),

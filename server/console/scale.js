@@ -51,7 +51,9 @@ export function scale(quantity, extent, bandNames, isNamed) {
   });
   const landmarks = quantity.type === "relative_risk" && cuts.length === 0 ? [1] : cuts;
   // A label that would run into the one before is left to the key.
-  const ticks = [start, ...landmarks, end].filter((tick, i, all) => i === 0 || tick - all[i - 1] > (end - start) / 8);
+  const ticks = [start, ...landmarks, end].filter(
+    (tick, i, all) => i === 0 || tick - all[i - 1] > (end - start) / 8,
+  );
   const value = quantity.showRange(extent);
   const key =
     cuts.length === 0

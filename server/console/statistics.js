@@ -88,7 +88,7 @@ function calibrationPlot(groups) {
       [top, top],
     ]),
     seen.map(({ predicted, value, ci }) => [
-      ci && chart.line("whisker", zip([predicted, predicted], ci)),
+      ci && chart.line("whisker", zip([predicted, predicted], [ci[0] ?? 0, ci[1] ?? 1])),
       svg("circle", { class: "point", cx: chart.x(predicted), cy: chart.y(value), r: 3.5 }),
     ]),
   );
@@ -170,7 +170,7 @@ function estimateTable({ auc, c_index, calibration, comparison }) {
           [
             [name, note(reading)],
             decimal(estimate.value),
-            estimate.ci?.map((end) => decimal(end)).join(" to "),
+            estimate.ci?.map((end) => (end === null ? "no limit" : decimal(end))).join(" to "),
           ],
         ]
       : [],
