@@ -32,6 +32,7 @@ test:
 # ONLY=name runs one benchmark of tests/bench.
 bench: all
 	@tools/install-packages.sh test bench
+	@$(MAKE) $(BUILD)/time-fit
 	ONCORISK_BUILD=$(BUILD) $(PYTHON) -m tests.bench $(ONLY)
 
 clean:

@@ -3,7 +3,7 @@
 UNIT_SOURCES := $(call sources,tests/unit)
 
 .PHONY: test-programs unit-tests api-tests
-test-programs: programs $(BUILD)/unit-tests $(BUILD)/faults.so
+test-programs: programs $(BUILD)/unit-tests $(BUILD)/faults.so $(BUILD)/time-fit
 
 $(BUILD)/faults.so: $(wildcard tests/support/faults/*.[ch])
 	@echo LINK $@
@@ -18,6 +18,10 @@ $(BUILD)/obj/tests/%.o: tests/%.c
 $(BUILD)/unit-tests: $(call objects,$(UNIT_SOURCES)) $(LIBRARIES)
 	@echo LINK $@
 	@$(LINK) -Wl,--no-gc-sections -o $@ $^ -lcriterion $(SERVER_LIBS) $(CORE_LIBS)
+
+$(BUILD)/time-fit: $(call objects,tests/bench/time_fit.c) $(BUILD)/liboncorisk.a
+	@echo LINK $@
+	@$(LINK) -o $@ $^ $(CORE_LIBS)
 
 unit-tests: $(BUILD)/unit-tests
 	$(BUILD)/unit-tests --jobs $(JOBS) $(if $(ONLY),--filter '$(ONLY)')

@@ -184,6 +184,36 @@ bool predictor_make_name_safe(struct predictor *predictor, struct arena *arena, 
     return name;
 }
 
+/* A column that is all in another coding is its own input. One that nearly fits is the known input,
+ * with mistakes or a code such as 999 that would bend the fit. */
+static bool check_strays(const struct frame *frame, size_t column, const struct cells *cells,
+                         const struct input *input, struct error *err)
+{
+    enum { ROWS_PER_STRAY = 10 };
+    struct error misfit;
+    size_t given = 0, strays = 0, first = 0;
+    for (size_t i = 0; i < cells->rows; i++) {
+        if (cells->numbers ? isnan(cells->numbers[i]) : cells->levels.of_row[i] == LEVEL_MISSING)
+            continue;
+        const char *text = cells->numbers ? "" : cells->levels.names[cells->levels.of_row[i]];
+        double value = cells->numbers ? cells->numbers[i] : NAN;
+        const bool numeric =
+            cells->numbers ||
+            (!input->values && table_parse_number(frame->table, (struct cell){text, strlen(text)},
+                                                  &value) == CELL_NUMBER);
+        given++;
+        if (!(numeric ? input_from_number(input, value, &value, &misfit)
+                      : input_from_text(input, text, strlen(text), &value, &misfit)) &&
+            strays++ == 0)
+            first = i;
+    }
+    return !strays || strays * ROWS_PER_STRAY > given ||
+           table_fail(frame->table, frame->lines[first], column, err,
+                      "%.200s; correct it, name it with --missing, or rename the column if it "
+                      "means something else",
+                      misfit.detail);
+}
+
 static void note_misfit(struct training *training, const struct input *input)
 {
     char allowed[INPUT_DESCRIPTION_BYTES];
@@ -210,6 +240,8 @@ bool predictor_read(struct training *training, const struct frame *frame, const 
         return false;
     if (predictor->values)
         return true;
+    if (standard.name && !categorical && !check_strays(frame, column, &cells, &standard, err))
+        return false;
     if (standard.name)
         note_misfit(training, &standard);
     if (!predictor_make_name_safe(predictor, arena, err) ||

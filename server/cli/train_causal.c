@@ -70,9 +70,9 @@ static bool run(struct job *job, const char *path, struct error *err)
     struct causal causal;
     const struct regression *model = &causal.regression;
     return trainer_start(trainer, err) && outcome_options_read(&job->outcome, trainer, err) &&
-           trainer_check_other_output(trainer, "--report", job->report, path, err) &&
-           trainer_check_other_output(trainer, "--graph", job->graph, path, err) &&
-           settle_plan(job, err) && read_columns(job, path, err) &&
+           trainer_will_write(trainer, "--report", job->report, err) &&
+           trainer_will_write(trainer, "--graph", job->graph, err) && settle_plan(job, err) &&
+           read_columns(job, path, err) &&
            causal_train(training, &job->columns, &job->plan, &trainer->arena, &causal, err) &&
            causal_write(training, &causal, &trainer->arena, &trainer->artefact, err) &&
            predictions_save_outputs(&job->outcome, trainer, &model->data, &model->outputs,

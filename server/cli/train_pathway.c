@@ -12,7 +12,7 @@ struct job {
     struct trainer trainer;
     struct study_sources sources;
     struct text_list gwas[SET_COUNT];
-    const char *build;
+    const char *build, *predictions;
     int64_t resamplings, max_components, max_snps, flank;
     struct pathway_model model;
 };
@@ -81,7 +81,7 @@ static bool save_predictions(struct job *job, struct error *err)
             served->predictions[FORM_MULTINOMIAL].score[row];
     }
     return predictions_save(
-        &(struct outcome_options){.predictions = job->trainer.predictions},
+        &(struct outcome_options){.predictions = job->predictions},
         &(struct dataset){rows, .samples = samples, .events = predictors->is_case},
         pathway_output_names, PATHWAY_OUTPUTS, values, &(struct performance){0}, err);
 }
@@ -124,7 +124,9 @@ static void print_comparison(const struct pathway_model *model)
 static bool run(struct job *job, const struct option_row *tuning, struct error *err)
 {
     struct trainer *trainer = &job->trainer;
-    if (!trainer_start(trainer, err) || !settle(job, tuning, err) || !hash_files(job, err) ||
+    if (!trainer_start(trainer, err) ||
+        !trainer_will_write(trainer, "--predictions", job->predictions, err) ||
+        !settle(job, tuning, err) || !hash_files(job, err) ||
         !pathway_train(&trainer->training, &job->sources, &job->model, err) ||
         !pathway_write(&job->model, &trainer->artefact, err) || !save_predictions(job, err) ||
         !trainer_finish(trainer, err))
@@ -165,7 +167,7 @@ bool command_train_pathway(int argc, char **argv, struct error *err)
          "Genotypes to measure linkage in; by default GENOTYPES"},
         {"build", OPTION_TEXT, &job.build, "NAME",
          "GRCh37 or GRCh38, so that the model also matches by position"},
-        {"predictions", OPTION_TEXT, &job.trainer.predictions, "FILE",
+        {"predictions", OPTION_TEXT, &job.predictions, "FILE",
          "Write the trainer's prediction for each person here"},
         {0},
     };

@@ -8,6 +8,7 @@
 #include "server/cli/trainer_summary.h"
 #include "server/program/files.h"
 
+#include <assert.h>
 #include <libgen.h>
 #include <sodium.h>
 #include <stdio.h>
@@ -62,17 +63,35 @@ void trainer_open(struct trainer *trainer, const char *default_name)
     };
 }
 
-static bool writes_to_file(const struct trainer *trainer)
+static bool is_same_file(const char *path, const char *other)
 {
-    return trainer->output && strcmp(trainer->output, "-") != 0;
+    struct stat a, b;
+    return stat(path, &a) == 0 && stat(other, &b) == 0 && S_ISREG(a.st_mode) &&
+           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
-static bool check_output(struct trainer *trainer, const char *path, struct error *err)
+static bool is_writable(struct trainer *trainer, const char *path, struct error *err)
 {
-    if (!path || strcmp(path, "-") == 0 || access(path, W_OK) == 0)
+    if (strcmp(path, "-") == 0 || access(path, W_OK) == 0)
         return true;
     char *copy = arena_copy(&trainer->arena, path, strlen(path), err);
     return copy && (access(dirname(copy), W_OK) == 0 || fail_errno(err, "create", path));
+}
+
+bool trainer_will_write(struct trainer *trainer, const char *option, const char *path,
+                        struct error *err)
+{
+    if (!path)
+        return true;
+    assert(trainer->destination_count < COUNT_OF(trainer->destinations));
+    for (size_t i = 0; i < trainer->destination_count; i++) {
+        const struct destination *other = &trainer->destinations[i];
+        if (strcmp(path, other->path) == 0 || is_same_file(path, other->path))
+            return fail(err, ERR_INVALID, "", "%s and %s would go to one place", option,
+                        i ? other->option : "the artefact");
+    }
+    trainer->destinations[trainer->destination_count++] = (struct destination){option, path};
+    return is_writable(trainer, path, err);
 }
 
 bool trainer_start(struct trainer *trainer, struct error *err)
@@ -89,37 +108,21 @@ bool trainer_start(struct trainer *trainer, struct error *err)
     training->folds = (size_t)trainer->folds;
     training->progress = isatty(STDERR_FILENO) ? show_progress : NULL;
     training->vocabulary = vocabulary_open(err);
-    return training->vocabulary && check_output(trainer, trainer->output, err);
-}
-
-static bool is_same_file(const char *path, const char *other)
-{
-    struct stat a, b;
-    return stat(path, &a) == 0 && stat(other, &b) == 0 && S_ISREG(a.st_mode) &&
-           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
-bool trainer_check_other_output(struct trainer *trainer, const char *option, const char *path,
-                                const char *source, struct error *err)
-{
-    if (path && is_same_file(path, source))
-        return fail(err, ERR_INVALID, "", "%s would overwrite %s, which is being read", option,
-                    source);
-    if (path && strcmp(path, trainer->output ? trainer->output : "-") == 0)
-        return fail(err, ERR_INVALID, "", "%s and the artefact would go to one place", option);
-    return check_output(trainer, path, err);
+    return training->vocabulary &&
+           trainer_will_write(trainer, "-o", trainer->output ? trainer->output : "-", err);
 }
 
 static struct training_file *add_file(struct trainer *trainer, const char *role, const char *path,
                                       struct error *err)
 {
     struct training *training = &trainer->training;
-    if (writes_to_file(trainer) && is_same_file(path, trainer->output)) {
-        fail(err, ERR_INVALID, "", "-o would overwrite %s, which is being read", path);
-        return NULL;
+    for (size_t i = 0; i < trainer->destination_count; i++) {
+        if (is_same_file(path, trainer->destinations[i].path)) {
+            fail(err, ERR_INVALID, "", "%s would overwrite %s, which is being read",
+                 trainer->destinations[i].option, path);
+            return NULL;
+        }
     }
-    if (!trainer_check_other_output(trainer, "--predictions", trainer->predictions, path, err))
-        return NULL;
     if (training->file_count == TRAINING_MAX_FILES) {
         fail(err, ERR_TOO_LARGE, "", "a trainer reads at most %d files", TRAINING_MAX_FILES);
         return NULL;

@@ -12,6 +12,10 @@
 #include "core/train/training.h"
 #include "server/program/options.h"
 
+struct destination {
+    const char *option, *path;
+};
+
 struct trainer {
     struct training training;
     struct arena arena;
@@ -20,17 +24,19 @@ struct trainer {
      * --folds. Change `folds` after trainer_open for another default. */
     struct option_row options[10];
     const char *output;
-    const char *predictions; /* or NULL; no file that is read may be this one */
     int64_t seed, threads, folds;
+    struct destination destinations[4];
+    size_t destination_count;
 };
 
 void trainer_open(struct trainer *trainer, const char *default_name);
 /* Takes up the options, and fails now if the result could not be written later. */
 MUST_USE bool trainer_start(struct trainer *trainer, struct error *err);
 
-/* The same for another file to be written, if `path` is not NULL. It may not be `source`. */
-MUST_USE bool trainer_check_other_output(struct trainer *trainer, const char *option,
-                                         const char *path, const char *source, struct error *err);
+/* The same for another file, unless `path` is NULL. Call it before reading any, so that none that
+ * is read can be overwritten. */
+MUST_USE bool trainer_will_write(struct trainer *trainer, const char *option, const char *path,
+                                 struct error *err);
 
 /* Records a file's SHA-256 for the artefact. A role that is used again gets a number. */
 MUST_USE bool trainer_hash_file(struct trainer *trainer, const char *role, const char *path,

@@ -106,10 +106,10 @@ bool outcome_options_read(struct outcome_options *options, struct trainer *train
     struct output_plan *plan = &options->outputs;
     if (options->bootstraps > MAX_BOOTSTRAPS)
         return fail(err, ERR_INVALID, "", "--bootstrap must be at most %d", MAX_BOOTSTRAPS);
-    trainer->predictions = options->predictions;
     trainer->training.bootstraps = (size_t)options->bootstraps;
     options->table.missing = trainer_split(trainer, options->missing, NULL, err);
     return options->table.missing &&
+           trainer_will_write(trainer, "--predictions", options->predictions, err) &&
            mapping_decimal(options->decimal, &options->table.decimal, err) &&
            read_bands(options, trainer, err) &&
            trainer_rising(trainer, "--years", options->years, plan->years, COUNT_OF(plan->years),
