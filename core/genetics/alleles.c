@@ -186,8 +186,12 @@ enum match alleles_match(const struct variant *variant, const struct alleles *al
     const bool palindromic = is_snp && same(flipped.effect, wanted.other);
     if (find_pair(wanted, variant->reference, alleles, effect))
         return palindromic ? MATCH_AMBIGUOUS : MATCH_DIRECT;
-    return is_snp && find_pair(flipped, variant->reference, alleles, effect) ? MATCH_FLIPPED
-                                                                             : MATCH_NONE;
+    /* A record with one of the variant's own letters is on its strand, whatever else it lists. */
+    const bool has_own = find(alleles, wanted.effect) < alleles->count ||
+                         find(alleles, wanted.other) < alleles->count;
+    return is_snp && !has_own && find_pair(flipped, variant->reference, alleles, effect)
+               ? MATCH_FLIPPED
+               : MATCH_NONE;
 }
 
 enum match alleles_align(const struct variant *variant, const char *effect, const char *other,

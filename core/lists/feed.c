@@ -113,7 +113,7 @@ bool feed_read(const struct mapping *mapping, const struct feed *feed, struct ce
 
 bool refuse_row(struct patient *patient, const char *reason, struct error *err)
 {
-    for (size_t i = 0; i < patient->model->input_count; i++)
+    for (size_t i = 0; i < patient->model->fact_count; i++)
         patient->facts[i].state = FACT_REFUSED; /* so that each is not also called missing */
     struct error problem;
     error_set(&problem, ERR_INVALID, "", "the row %s", reason);

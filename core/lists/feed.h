@@ -35,6 +35,8 @@ struct mapping {
     struct respelling *missing;
     struct table_options table_options;
     const struct table *table;
+    size_t *variant_columns; /* in a row that was taken, their cells follow the feeds' */
+    size_t variant_column_count;
 };
 
 /* Whether a column or a member of this name is the feed's. */
@@ -50,6 +52,12 @@ void feed_set(const struct feed *feed, double value, struct patient *patient);
 /* Gives the patient the cell's value, or a problem. */
 MUST_USE bool feed_read(const struct mapping *mapping, const struct feed *feed, struct cell cell,
                         struct patient *patient, struct error *err);
+
+/* Finds the table's columns that are named for one of the model's variants. */
+MUST_USE bool variant_columns_bind(struct mapping *mapping, struct error *err);
+bool variant_column_is_used(const struct mapping *mapping, size_t column);
+MUST_USE bool variant_columns_read(const struct mapping *mapping, const struct cell *cells,
+                                   struct patient *patient, struct error *err);
 
 /* For a row that cannot be read at all. */
 MUST_USE bool refuse_row(struct patient *patient, const char *reason, struct error *err);

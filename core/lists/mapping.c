@@ -94,7 +94,7 @@ bool mapping_bind(struct mapping *mapping, struct table *table, struct error *er
     }
     if (mapping->feeds[FEED_SUBJECT].column != TABLE_NO_COLUMN)
         table_keep_spaces(table, mapping->feeds[FEED_SUBJECT].column);
-    return check_required(mapping, required, err);
+    return variant_columns_bind(mapping, err) && check_required(mapping, required, err);
 }
 
 bool mapping_uses(const struct mapping *mapping, size_t column)
@@ -102,25 +102,32 @@ bool mapping_uses(const struct mapping *mapping, size_t column)
     for (size_t i = 0; i < mapping->feed_count; i++)
         if (mapping->feeds[i].column == column)
             return true;
-    return false;
+    return variant_column_is_used(mapping, column);
+}
+
+static size_t column_of_cell(const struct mapping *mapping, size_t cell)
+{
+    return cell < mapping->feed_count ? mapping->feeds[cell].column
+                                      : mapping->variant_columns[cell - mapping->feed_count];
 }
 
 const struct row *mapping_take(const struct mapping *mapping, const struct row *row,
                                struct arena *arena, struct error *err)
 {
-    size_t bytes = sizeof *row + mapping->feed_count * sizeof *row->cells;
-    for (size_t i = 0; i < mapping->feed_count; i++)
-        if (mapping->feeds[i].column != TABLE_NO_COLUMN)
-            bytes += row->cells[mapping->feeds[i].column].length + 1;
+    const size_t count = mapping->feed_count + mapping->variant_column_count;
+    size_t bytes = sizeof *row + count * sizeof *row->cells;
+    for (size_t i = 0; i < count; i++)
+        if (column_of_cell(mapping, i) != TABLE_NO_COLUMN)
+            bytes += row->cells[column_of_cell(mapping, i)].length + 1;
     struct row *taken = arena_alloc(arena, 1, bytes, err);
     if (!taken)
         return NULL;
     struct cell *cells = (struct cell *)(taken + 1);
-    char *text = (char *)(cells + mapping->feed_count);
-    for (size_t i = 0; i < mapping->feed_count; i++) {
-        if (mapping->feeds[i].column == TABLE_NO_COLUMN)
+    char *text = (char *)(cells + count);
+    for (size_t i = 0; i < count; i++) {
+        if (column_of_cell(mapping, i) == TABLE_NO_COLUMN)
             continue;
-        const struct cell cell = row->cells[mapping->feeds[i].column];
+        const struct cell cell = row->cells[column_of_cell(mapping, i)];
         cells[i] = (struct cell){text, cell.length};
         text = mempcpy(text, cell.text, cell.length + 1);
     }
@@ -143,7 +150,10 @@ bool mapping_read(const struct mapping *mapping, const struct row *taken, struct
         else if (taken->cells[i].text && !feed_read(mapping, feed, taken->cells[i], patient, err))
             return false;
     }
-    return !taken->fault || refuse_row(patient, taken->fault, err);
+    if (taken->fault)
+        return refuse_row(patient, taken->fault, err);
+    return !mapping->variant_column_count ||
+           variant_columns_read(mapping, taken->cells + mapping->feed_count, patient, err);
 }
 
 bool mapping_has_gaps(const struct mapping *mapping)

@@ -2,6 +2,7 @@
 #include "core/lists/feed.h"
 
 #include "core/base/place.h"
+#include "core/model/genotypes.h"
 #include "core/table/ndjson.h"
 
 static const struct feed *feed_named(const struct mapping *mapping, const char *name)
@@ -23,7 +24,8 @@ bool mapping_uses_member(const struct mapping *mapping, const char *name)
 {
     const struct feed *feed = feed_named(mapping, name);
     return feed ? !feed->is_constant
-                : strcmp(name, "inputs") == 0 || strcmp(name, "genotypes") == 0;
+                : strcmp(name, "inputs") == 0 || strcmp(name, "genotypes") == 0 ||
+                      strcmp(name, "genotype_options") == 0;
 }
 
 /* `is_flat` lets a number or a boolean be in quotes, as it would be in a cell. */
@@ -72,6 +74,11 @@ bool mapping_read_json(const struct mapping *mapping, json_t *object, struct pat
 {
     if (!json_is_object(object))
         return refuse_row(patient, "is not a JSON object", err);
+    const struct place root = {object}, options = place_member(&root, "genotype_options");
+    struct error problem;
+    if (!genotype_options_read(&options, &patient->genotype_options, &problem) &&
+        !patient_add_problem(patient, &problem, err))
+        return false;
     json_t *inputs = json_object_get(object, "inputs"), *rest = NULL;
     const bool read =
         read_members(mapping, object, true, &rest, patient, err) &&

@@ -24,3 +24,12 @@ bool genotype_body_find(struct request *request, struct genotype_source *source,
                                        &exchange->abandoned};
     return true;
 }
+
+void genotype_body_discard(struct request *request)
+{
+    struct body *body = exchange_part(request->exchange, "genotypes");
+    if (!body || body->size < MIB(64))
+        return;
+    body_close(body);
+    *body = (struct body){.file = -1};
+}

@@ -22,6 +22,9 @@ static bool reply_with_score(struct request *request, const struct scoring *scor
 
 static bool respond(struct request *request, struct error *err)
 {
+    const struct patient *patient = &((const struct scoring *)request->state)->patient;
+    if (patient->genotype_options.list && !request->worker)
+        return request_continue(request, LANE_SLOW, respond); /* it can have millions of rows */
     return reply_with_score(request, request->state, request->commit.entries, err);
 }
 
@@ -42,9 +45,12 @@ static bool read_form(struct request *request, struct patient *patient, struct e
     struct body *part = exchange_part(request->exchange, "request");
     struct genotype_source source;
     json_t *json = NULL;
-    return (!part || (json = request_json_of(request, part, err))) &&
-           genotype_body_find(request, &source, err) &&
-           patient_read_with_file(patient, json, request->service->vocabulary, source, err);
+    const bool read =
+        (!part || (json = request_json_of(request, part, err))) &&
+        genotype_body_find(request, &source, err) &&
+        patient_read_with_file(patient, json, request->service->vocabulary, source, err);
+    genotype_body_discard(request);
+    return read;
 }
 
 static bool decode(struct request *request, struct error *err)

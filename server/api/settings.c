@@ -94,7 +94,7 @@ void settings_parse(struct settings *settings, int argc, char **argv)
         SETTING("fetch-timeout", OPTION_INTEGER, &settings->fetch_timeout_s, "SECONDS",
                 "For fetching an artefact; default 60"),
         SETTING("fetch-max-mib", OPTION_INTEGER, &settings->fetch_max_mib, "MIB",
-                "The largest artefact to fetch; default 256"),
+                "The largest artefact to fetch; default 2048"),
         {"version", OPTION_FLAG, &version, NULL, "Print the version"},
         {0},
     };

@@ -3,7 +3,7 @@
 
 #include "server/program/options.h"
 
-enum { ARTEFACT_MAX_MIB = 256 };
+enum { ARTEFACT_MAX_MIB = 2048 };
 
 struct settings {
     const char *data, *listen, *secret_file;

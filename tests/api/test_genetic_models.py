@@ -19,7 +19,7 @@ from tests.support.genetics import (
     random_variants,
 )
 from tests.support.genotype_files import post_file, vcf, vcf_of
-from tests.support.lists import post_list
+from tests.support.lists import as_csv, post_list, rows_of
 from tests.support.programs import oncorisk
 
 # Zhao et al. 2018, on the forward strand: risk and other allele, odds ratio, control frequency.
@@ -119,6 +119,17 @@ def test_a_genotype_that_the_snp_cannot_have_is_named(api, call):
     genotypes = {**glioma_genotypes("glioma-grs5", [1] * 5), "rs2736100": call}
     reply = api.try_score("glioma-grs5", {"genotypes": genotypes}).expect(422)
     assert list(reply.errors) == ["/inputs/genotypes/rs2736100"]
+
+
+def test_a_csv_can_have_a_column_for_each_snp(api):
+    calls = glioma_genotypes("glioma-grs5", [1, 2, 0, 1, 2])
+    rows = [{"subject": "a", **calls, "rs2736100": call} for call in ("CA", "", "AG")]
+    reply = post_list(api, "glioma-grs5", as_csv(rows)).expect(200)
+    whole, blank, wrong = rows_of(reply.body)
+    assert float(whole["relative_risk"]) == approx(relative_risk("glioma-grs5", [1, 2, 0, 1, 2]))
+    assert (blank["status"], wrong["status"]) == ("bounded", "invalid")
+    assert wrong["message"].startswith("line 4, rs2736100: must be two of its alleles")
+    assert "Oncorisk-Unused-Columns" not in reply.headers
 
 
 def test_glioma_snps_are_found_by_position_on_grch38(api):

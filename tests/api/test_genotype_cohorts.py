@@ -10,7 +10,7 @@ import pytest
 from pytest import approx
 
 from tests.support.genetics import SCORE_G, genotypes_of, polygenic, random_variants
-from tests.support.genotype_files import bgzip, post_cohort, post_file, vcf_of
+from tests.support.genotype_files import bgzip, post_cohort, post_file, vcf, vcf_of
 from tests.support.lists import post_list, rows_of
 from tests.support.paths import BUILD, shared
 from tests.support.programs import oncorisk
@@ -70,6 +70,18 @@ def test_covariates_that_cannot_be_joined_are_refused(daemon):
     assert "repeated" in rows[1]["message"] and rows[2]["status"] == "scored"
     rows = rows_of(post_cohort(api, "aged", FOUR, set="age=21").expect(200).body)
     assert float(rows[1]["score"]) == approx(0.8)
+
+
+@pytest.mark.parametrize("call", ["0/2", "0:1", "1/1/1", "1/.", "1|1"])
+def test_one_odd_call_is_seen_in_any_column(tmp_path, call):
+    model = save(tmp_path, "m.json", json.dumps(polygenic("one", SCORE_G[:1], min_coverage=0)))
+    for column in (1, 5):
+        calls = " ".join(call if i == column else "0|1" for i in range(6))
+        file = save(tmp_path, "g.vcf", vcf([f"1 1000 rs1 G A . . . GT {calls}"], "abcdef"))
+        done = oncorisk("score", model, "--genotypes", file, status=int(call == "0/2"))
+        odd = 0.4 if call == "1|1" else 0.1
+        expected = [] if call == "0/2" else [odd if i == column else 0.2 for i in range(6)]
+        assert [float(row["score"]) for row in rows_of(done.stdout)] == approx(expected)
 
 
 def test_a_cut_cohort_records_no_row(daemon):

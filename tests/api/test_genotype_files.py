@@ -124,6 +124,7 @@ def test_bcf_is_read_and_a_cut_one_refused(api, kind):
         (["1 1000 rs1 G A . . . GT 1"], "no_call", 0.5),
         (["1 1000 rs1 G A . . . GT 0/1/1"], "no_call", 0.5),
         (["1 1000 rs1 G C . . . GT 1/1"], "other_alleles", 0.5),
+        (["1 1000 rs1 G T,C . . . GT 1/1"], "other_alleles", 0.5),
         ([], "absent", 0.5),
     ],
 )

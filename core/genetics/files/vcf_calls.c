@@ -2,6 +2,7 @@
 
 #include "core/base/number.h"
 
+#include <endian.h>
 #include <math.h>
 
 enum { NO_ALLELE = UINT16_MAX, NO_FIELD = INT32_MAX };
@@ -25,6 +26,7 @@ bool vcf_calls_open(struct vcf_calls *calls, struct reader *reader, struct error
     const size_t count = reader->file.sample_count;
     calls->reader = reader;
     return ARENA_NEW(&reader->arena, calls->pairs, count, err) &&
+           ARENA_NEW(&reader->arena, calls->codes, count / CODES_PER_BYTE + 1, err) &&
            ARENA_NEW(&reader->arena, calls->dosages, count, err) &&
            ARENA_NEW(&reader->arena, calls->scratch, count, err);
 }
@@ -134,6 +136,11 @@ static bool count_allele(const struct site *site, size_t allele, struct arena *a
 {
     const struct vcf_calls *calls = site->context;
     const size_t count = calls->reader->file.sample_count, known = site->alleles.count;
+    if (calls->has_codes) {
+        *row = (struct call_row){arena_copy(arena, calls->codes, count / CODES_PER_BYTE + 1, err),
+                                 allele ? ROW_CODES : ROW_SWAPPED};
+        return row->data;
+    }
     for (size_t sample = 0; sample < count; sample++) {
         const uint16_t first = calls->pairs[sample][0], second = calls->pairs[sample][1];
         calls->scratch[sample] =
@@ -167,6 +174,38 @@ static const char *read_plain(const char *at, const char *end, size_t allele_cou
     return at[3] == '\t' ? at + 3 : at[3] == ':' ? rawmemchr(at + 3, '\t') : NULL;
 }
 
+typedef int32_t four_columns __attribute__((vector_size(16)));
+
+/* Four columns such as 0/1, 1|1 or ./., each with its tab. Sets bits of *faults at any other. */
+static uint8_t pack_four(const char *at, four_columns *faults)
+{
+    enum { BAR = 0xff00, LOW_BITS = 0x10001, ZEROS = 0x09300030, DOTS = 0x092e002e };
+    four_columns words;
+    memcpy(&words, at, sizeof words);
+    const four_columns bars = words & BAR, missing = (words & ~BAR) == DOTS;
+    const four_columns called = (words & ~(BAR | LOW_BITS)) == ZEROS;
+    *faults |= ~((called | missing) & ((bars == '/' << 8) | (bars == '|' << 8)));
+    const four_columns copies = (words & 1) + (words >> 16 & 1);
+    const four_columns codes = (3 - copies - (copies >> 1)) ^ (missing & (3 ^ CODE_MISSING));
+    return (uint8_t)(codes[0] | codes[1] << 2 | codes[2] << 4 | codes[3] << 6);
+}
+
+/* A cohort's usual line has one ALT and nothing but such columns. False for any other. */
+static bool read_codes(struct vcf_calls *calls, const char *at, size_t size)
+{
+    const size_t count = calls->reader->file.sample_count, whole = count / CODES_PER_BYTE;
+    if (size != count * sizeof(int32_t) || count == 1 || BYTE_ORDER != LITTLE_ENDIAN)
+        return false;
+    four_columns faults = {0};
+    char last[] = "0/0\t0/0\t0/0\t0/0\t";
+    uint8_t *codes = calls->codes;
+    for (size_t i = 0; i < whole; i++)
+        codes[i] = pack_four(at + i * sizeof faults, &faults);
+    memcpy(last, at + whole * sizeof faults, size % sizeof faults);
+    codes[whole] = pack_four(last, &faults);
+    return !(faults[0] | faults[1] | faults[2] | faults[3]);
+}
+
 bool vcf_calls_read(struct vcf_calls *calls, struct slice format, const char *samples,
                     struct site *site, struct error *err)
 {
@@ -177,6 +216,13 @@ bool vcf_calls_read(struct vcf_calls *calls, struct slice format, const char *sa
     const bool autosomal = site->chromosome && site->chromosome < CHROMOSOME_X;
     size_t column = 0;
     reader->line.text[reader->line.length] = '\t'; /* so that every column ends alike */
+    site->count = count_allele;
+    site->context = calls;
+    calls->has_dosages = layout.dosage != NO_FIELD;
+    calls->has_codes =
+        plain && site->alleles.count == 2 && read_codes(calls, at, (size_t)(end - at) + 1);
+    if (calls->has_codes)
+        return true;
     for (; column < reader->column_count && at <= end; column++) {
         const size_t sample = column - reader->first_column;
         const bool wanted = sample < reader->file.sample_count;
@@ -195,8 +241,5 @@ bool vcf_calls_read(struct vcf_calls *calls, struct slice format, const char *sa
     if (column < reader->column_count || at < end)
         return reader_fail(reader, err, "there must be a column for each of the %zu samples",
                            reader->column_count);
-    calls->has_dosages = layout.dosage != NO_FIELD;
-    site->count = count_allele;
-    site->context = calls;
     return true;
 }

@@ -9,7 +9,8 @@ struct vcf_calls {
     struct reader *reader;
     size_t allele_count;  /* that the record lists; set before each read */
     uint16_t (*pairs)[2]; /* each wanted sample's alleles */
-    bool has_dosages;
+    uint8_t *codes;       /* or else their copies of the one ALT, as ROW_CODES */
+    bool has_codes, has_dosages;
     struct vcf_dosage *dosages; /* each wanted sample's, if the record has any */
     uint16_t *scratch;
 };
