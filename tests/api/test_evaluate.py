@@ -307,3 +307,16 @@ def test_a_chance_of_survival_is_evaluated_as_a_risk(tmp_path):
     risk = result["comparison"]
     assert result["auc"]["value"] == pytest.approx(risk["auc"]["value"])
     assert result["calibration"]["expected"] == pytest.approx(risk["calibration"]["expected"])
+
+
+def test_a_genetic_model_is_scored_from_a_column_for_each_variant():
+    alleles = dict(rs2736100="AC", rs1077236="AC", rs2157719="TC", rs498872="AG", rs6010620="AG")
+    draw, outcomes = random.Random(1), [0, 1] * 50
+    calls = {
+        name: ["".join(draw.choices(pair, k=2)) for _ in outcomes] for name, pair in alleles.items()
+    }
+    text = table(outcomes, outcomes, **calls)
+    scored = rows_of(oncorisk("score", "glioma-grs5", "-", stdin=text).stdout)
+    by_column = evaluate(table(outcomes, [row["relative_risk"] for row in scored]), PLAIN)
+    result = evaluate(text, "--outcome y --model glioma-grs5")
+    assert (result["n"], result["auc"]) == (100, by_column["auc"])
