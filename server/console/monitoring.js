@@ -41,6 +41,7 @@ async function versionPanel(
   { version, subjects, without_subject, outcomes, statistics, drift },
 ) {
   const quantity = new Quantity(await getCard(name, version));
+  const overdue = outcomes.overdue ?? 0;
   return panel(
     `Version ${version} on this site’s patients`,
     tiles([
@@ -48,14 +49,9 @@ async function versionPanel(
       ["Outcomes known", count(outcomes.known)],
       ["Outcomes missing", count(outcomes.missing)],
     ]),
-    outcomes.known > 0 &&
-      outcomes.missing > 0 &&
-      notice(
-        "caution",
-        "Patients without an outcome are left out.",
-        "Add the event-free too, or the observed risk will be too high.",
-        Boolean(outcomes.overdue) &&
-          ` ${counted(outcomes.overdue ?? 0, "is", "are")} past the horizon.`,
+    overdue > 0 &&
+      note(
+        `${counted(overdue, "outcome is", "outcomes are")} missing although the horizon has passed.`,
       ),
     without_subject > 0 &&
       note(

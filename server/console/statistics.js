@@ -2,7 +2,7 @@
 import { fill, h, svg } from "./dom.js";
 import { count, decimal, percent, words } from "./format.js";
 import { plot } from "./plot.js";
-import { note, notice, table } from "./widgets.js";
+import { bullets, note, notice, table } from "./widgets.js";
 
 /** @import {Quantity} from "./quantity.js" */
 /** @import {Axis} from "./plot.js" */
@@ -186,7 +186,12 @@ export function statisticsSections(statistics, quantity, timeLabel) {
     statistics;
   const groups = (survival?.bands ?? survival?.tertiles)?.groups;
   return [
-    ...warnings.map(({ detail }) => notice("caution", "Note:", detail)),
+    warnings.length > 0 &&
+      notice(
+        "caution",
+        "Read these figures with care.",
+        bullets(warnings.map(({ detail }) => detail)),
+      ),
     estimateTable(statistics),
     h(
       "div",

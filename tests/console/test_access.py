@@ -38,6 +38,14 @@ def test_signing_in_and_out(api, blank_page):
     assert page.run("return [sessionStorage.length, localStorage.length]") == [0, 0]
 
 
+def test_a_key_in_a_link_is_dropped_under_any_other_host_name(api, blank_page):
+    # Chromium resolves every name under localhost to this machine.
+    address = api.url.replace("127.0.0.1", "clinic.localhost")
+    blank_page.driver.get(f"{address}/#key={api.key}")
+    blank_page.find("input", "API key")
+    assert blank_page.driver.current_url == f"{address}/"
+
+
 def test_a_key_sees_only_what_its_roles_allow(api, blank_page):
     for role, sections in [
         ("score", "Score Lists Models Audit"),
