@@ -20,7 +20,7 @@ finish() {
     rm -rf "$scratch"
 }
 trap finish EXIT
-trap exit INT TERM HUP
+trap 'exit 0' INT TERM HUP
 
 # In a session of its own, Ctrl-C does not stop the daemon before it has revoked the run's key.
 mkfifo "$scratch/log"
