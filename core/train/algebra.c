@@ -11,6 +11,7 @@ struct algebra {
     __typeof__(openblas_set_num_threads) *set_threads;
     __typeof__(cblas_dgemm) *dgemm;
     __typeof__(cblas_dgemv) *dgemv;
+    __typeof__(cblas_dsymv) *dsymv;
     __typeof__(cblas_dsyrk) *dsyrk;
     __typeof__(cblas_dswap) *dswap;
     __typeof__(LAPACKE_dsyevr) *dsyevr;
@@ -42,6 +43,7 @@ struct algebra *algebra_open(struct error *err)
         !load_function(algebra->blas, "openblas_set_num_threads", &algebra->set_threads) ||
         !load_function(algebra->blas, "cblas_dgemm", &algebra->dgemm) ||
         !load_function(algebra->blas, "cblas_dgemv", &algebra->dgemv) ||
+        !load_function(algebra->blas, "cblas_dsymv", &algebra->dsymv) ||
         !load_function(algebra->blas, "cblas_dsyrk", &algebra->dsyrk) ||
         !load_function(algebra->blas, "cblas_dswap", &algebra->dswap) ||
         !load_function(algebra->lapacke, "LAPACKE_dsyevr", &algebra->dsyevr)) {
@@ -90,6 +92,13 @@ void algebra_multiply_vector(const struct algebra *algebra, enum orientation ori
 {
     algebra->dgemv(CblasColMajor, flag(orientation), (int)left->rows, (int)left->columns, 1,
                    left->values, stride(left), right, 1, 0, product, 1);
+}
+
+void algebra_multiply_symmetric(const struct algebra *algebra, const struct matrix *symmetric,
+                                const double *right, double *product)
+{
+    algebra->dsymv(CblasColMajor, CblasUpper, (int)symmetric->rows, 1, symmetric->values,
+                   stride(symmetric), right, 1, 0, product, 1);
 }
 
 void algebra_gram(const struct algebra *algebra, enum orientation orientation,

@@ -44,6 +44,10 @@ void algebra_multiply(const struct algebra *algebra, enum orientation orientatio
 void algebra_multiply_vector(const struct algebra *algebra, enum orientation orientation,
                              const struct matrix *left, const double *right, double *product);
 
+/* Reads the upper triangle. */
+void algebra_multiply_symmetric(const struct algebra *algebra, const struct matrix *symmetric,
+                                const double *right, double *product);
+
 /* The upper triangle of x × x' or, if TRANSPOSED, of x' × x. */
 void algebra_gram(const struct algebra *algebra, enum orientation orientation,
                   const struct matrix *x, const struct matrix *gram);

@@ -1,5 +1,7 @@
 #include "core/train/pca.h"
 
+#include "core/train/lanczos.h"
+
 #include <math.h>
 
 /* Below this share of the first component's variance, a component is rounding error. */
@@ -59,7 +61,7 @@ static bool decompose(const struct algebra *algebra, const struct matrix *data,
         (wide && !MATRIX_NEW(scratch, vectors, side, wanted, err)))
         return false;
     algebra_gram(algebra, wide ? AS_STORED : TRANSPOSED, data, &gram);
-    if (!algebra_top_eigenvectors(algebra, &gram, values, &vectors, err))
+    if (!lanczos_top_eigenvectors(algebra, &gram, values, &vectors, err))
         return false;
     if (wide)
         algebra_multiply(algebra, TRANSPOSED, data, &vectors, &pca->loadings);

@@ -1,5 +1,6 @@
 /* Expected values are from R: FactoMineR's PCA, samr's statistics and fudge factor, sva's ComBat,
  * and the Hardy-Weinberg distribution written out with lfactorial, all on the same formulas. */
+#include "core/train/lanczos.h"
 #include "core/train/name_index.h"
 #include "core/train/pca.h"
 #include "core/train/prognostic/combat.h"
@@ -77,6 +78,33 @@ Test(omics, components_stop_at_the_rank_and_refuse_a_constant_column)
 }
 
 enum { SAMPLES = 18, PROBES = 600, CHANGED = 40 };
+
+Test(omics, lanczos_gives_lapacks_eigenvectors_at_any_rank)
+{
+    enum { SIZE = 420, WANTED = 5 };
+    const size_t ranks[] = {5, 60, 300, 900};
+    for (size_t r = 0; r < COUNT_OF(ranks); r++) {
+        struct random random = random_stream(r, 0);
+        struct matrix data, gram, ours, theirs;
+        double our_values[SIZE], their_values[SIZE];
+        cr_assert(MATRIX_NEW(&arena, data, ranks[r], SIZE, &err) &&
+                  MATRIX_NEW(&arena, gram, SIZE, SIZE, &err) &&
+                  MATRIX_NEW(&arena, ours, SIZE, WANTED, &err) &&
+                  MATRIX_NEW(&arena, theirs, SIZE, WANTED, &err));
+        for (size_t at = 0; at < ranks[r] * SIZE; at++)
+            data.values[at] = random_normal(&random);
+        algebra_gram(algebra, TRANSPOSED, &data, &gram);
+        cr_assert(lanczos_top_eigenvectors(algebra, &gram, our_values, &ours, &err));
+        algebra_gram(algebra, TRANSPOSED, &data, &gram);
+        cr_assert(algebra_top_eigenvectors(algebra, &gram, their_values, &theirs, &err));
+        for (size_t j = 0; j < WANTED; j++)
+            cr_expect_float_eq(our_values[j], their_values[j], 1e-9);
+        double worst = 0;
+        for (size_t at = 0; at < (size_t)SIZE * WANTED; at++)
+            worst = fmax(worst, fabs(fabs(ours.values[at]) - fabs(theirs.values[at])));
+        cr_expect_lt(worst, 1e-8);
+    }
+}
 
 static double expression(double i, double j)
 {
