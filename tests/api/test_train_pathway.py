@@ -189,7 +189,7 @@ def test_gwas_results_may_be_odds_ratios_by_position_on_the_other_strand(study, 
     assert study.train(*QUICK)["intercept"] == pytest.approx(model["intercept"], abs=1e-6)
 
 
-def test_a_vcf_gives_the_same_predictions_as_plink_files(study):
+def test_a_vcf_gives_the_same_predictions_as_plink_files(study, model):
     variants = list(read_plink(study.folder))
     lines = [
         "##fileformat=VCFv4.2",
@@ -201,12 +201,16 @@ def test_a_vcf_gives_the_same_predictions_as_plink_files(study):
         fixed = [row[0], row[3], row[1], row[4], row[5], ".", "PASS", ".", "GT"]
         lines.append("\t".join(fixed + [spelled[count] for count in copies.values()]))
     (study.folder / "cohort.vcf").write_text("\n".join(lines) + "\n")
-    scores = []
-    for genotypes in ("cohort.bed", "cohort.vcf"):
-        study.words[2] = genotypes
-        study.train(*QUICK, "--predictions", study.folder / "own")
-        scores.append([float(row["score"]) for row in read_rows(study.folder / "own")])
-    assert scores[1] == pytest.approx(scores[0], abs=1e-6)
+    mixed = study.train(*QUICK, "--test-genotypes", "cohort.vcf", "--reference", "cohort.vcf")
+    assert mixed["about"]["training"]["comparison"] == model["about"]["training"]["comparison"]
+    study.words[2] = "cohort.vcf"
+    study.train(*QUICK, "--predictions", study.folder / "own")
+    ours, theirs = (
+        [float(r["score"]) for r in study.rows(name)] for name in ("own", "predictions")
+    )
+    assert ours == pytest.approx(theirs, abs=1e-6)
+    (study.folder / "few.vcf").write_text("\n".join(lines[:100]) + "\n")
+    assert "few.vcf: lacks" in study.refusal(*QUICK, "--test-genotypes", "few.vcf")
 
 
 def test_quality_control_leaves_out_people_and_variants_and_says_so(study, model):
