@@ -34,8 +34,9 @@ const char *find_fault(dom::element value);
 
 const char *find_fault_in_members(dom::object object)
 {
+    static_assert(VIEW_MAX_MEMBERS == 256);
     if (object.size() > VIEW_MAX_MEMBERS)
-        return "has an object with too many members";
+        return "has an object of more than 256 members";
     for (auto member = object.begin(); member != object.end(); ++member) {
         for (auto earlier = object.begin(); earlier != member; ++earlier)
             if (earlier.key_equals(member.key()))

@@ -132,12 +132,13 @@ static bool link_classes(struct loader *loader)
            define_number(loader, "likeliest_class", likeliest);
 }
 
-/* A row of the covariance times the terms' values, leaving out its entry for the intercept. */
-static uint32_t build_row_product(struct loader *loader, const double *entries)
+/* A row of the covariance times the first terms' values, leaving out its entry for the intercept.
+ */
+static uint32_t build_row_product(struct loader *loader, const double *entries, size_t term_count)
 {
     const struct equation *equation = &loader->model->equation;
     uint32_t product = build_constant(loader->builder, 0);
-    for (size_t t = 0; t < equation->term_count; t++)
+    for (size_t t = 0; t < term_count; t++)
         product =
             build_weighted(loader->builder, product, entries[t + 1], equation->terms[t].value);
     return product;
@@ -154,15 +155,22 @@ static bool load_covariance(struct loader *loader)
         return place_fail(&loader->covariance, loader->err,
                           "must have %zu rows: the intercept's, then each term's", size);
     loader->terms_variance = build_constant(builder, 0);
+    const double **rows;
+    double *folded;
+    if (!ARENA_NEW(loader->arena, rows, size, loader->err) ||
+        !ARENA_NEW(loader->arena, folded, size, loader->err))
+        return false;
     for (struct place row = {0}; place_next(&loader->covariance, &row);) {
-        const double *entries = place_numbers(&row, size, loader->arena, loader->err);
-        if (!entries)
+        const size_t i = row.index;
+        if (!(rows[i] = place_numbers(&row, size, loader->arena, loader->err)))
             return false;
-        if (row.index == 0)
+        if (i == 0)
             continue;
-        const uint32_t part =
-            build_binary(builder, OP_MULTIPLY, equation->terms[row.index - 1].value,
-                         build_row_product(loader, entries));
+        /* Each pair of terms is multiplied once, which halves the graph. */
+        for (size_t j = 1; j <= i; j++)
+            folded[j] = j < i ? rows[i][j] + rows[j][i] : rows[i][i];
+        const uint32_t part = build_binary(builder, OP_MULTIPLY, equation->terms[i - 1].value,
+                                           build_row_product(loader, folded, i));
         loader->terms_variance = build_binary(builder, OP_ADD, loader->terms_variance, part);
     }
     return true;
@@ -180,7 +188,9 @@ bool load_standard_error(struct loader *loader, const struct place *own_row, uin
         return false;
     uint32_t variance =
         build_binary(builder, OP_ADD, build_constant(builder, entries[0]), loader->terms_variance);
-    variance = build_weighted(builder, variance, 2, build_row_product(loader, entries));
+    variance =
+        build_weighted(builder, variance, 2,
+                       build_row_product(loader, entries, loader->model->equation.term_count));
     *node = build_unary(builder, OP_SQRT,
                         build_binary(builder, OP_MAX, variance, build_constant(builder, 0)));
     return true;

@@ -1,13 +1,13 @@
 /* Where a batch's patients come from. */
 #include "server/api/batch.h"
 
-#include <errno.h>
-
 #include "core/genetics/files/unpacking.h"
 #include "core/lists/list_file.h"
 #include "core/lists/samples.h"
 #include "server/api/genotype_body.h"
 #include "server/api/table_body.h"
+
+#include <errno.h>
 
 static const struct list_limits limits = {.rows = 20000000, .bytes = MIB(8192)};
 

@@ -17,7 +17,9 @@
 #include <unistd.h>
 
 enum {
-    CONNECTION_MEMORY_BYTES = 8192, /* which the request's head must fit in */
+    MAX_HEAD_BYTES = 8192,
+    /* It holds the reply's head too, and the library drops a reply that finds no room. */
+    CONNECTION_MEMORY_BYTES = MAX_HEAD_BYTES + 4096,
     IDLE_TIMEOUT_MS = 75 * SECOND_MS,
     SWEEP_MS = 100,
     LONGEST_PARKING_US = 20000,
@@ -298,6 +300,11 @@ static enum MHD_Result on_head(struct call *call)
     const struct application *application = &call->server->application;
     uint64_t length;
     call->must_close = !framing_length(exchange, &length, &exchange->refusal);
+    if (MHD_get_connection_info(call->handle, MHD_CONNECTION_INFO_REQUEST_HEADER_SIZE)
+            ->header_size > MAX_HEAD_BYTES)
+        call->must_close =
+            !fail(&exchange->refusal, ERR_TOO_LARGE, "",
+                  "the request line and headers may be at most %d bytes", MAX_HEAD_BYTES);
     application->admit(application->context, exchange);
     const bool declared = length != LENGTH_CHUNKED;
     if (!exchange->refusal.code && declared && length > exchange->max_body_bytes)

@@ -29,11 +29,6 @@ UNFINISHED = {
 }
 
 
-def gauge(daemon, name):
-    lines = daemon.api.get("/metrics").body.decode().splitlines()
-    return next(int(line.split()[1]) for line in lines if line.startswith(f"oncorisk_{name} "))
-
-
 def crowd(stack, daemon, kind, count):
     connections = []
     for _ in range(count):
@@ -60,7 +55,7 @@ def test_a_full_queue_refuses_at_once_and_recovers(tmp_path):
         before = daemon.api.entry_count()
         daemon.faults.hold_syncs = 1
         waiting = [stack.enter_context(send_score(daemon)) for _ in range(MAX_QUEUED)]
-        wait_until(lambda: gauge(daemon, "audit_queue_length") == MAX_QUEUED)
+        wait_until(lambda: daemon.gauge("audit_queue_length") == MAX_QUEUED)
         drip([each for kind in ("head", "body") for each in crowd(stack, daemon, kind, 20)])
         crowd(stack, daemon, "unread", 20)
         for vanishing in waiting[100:]:
@@ -70,7 +65,7 @@ def test_a_full_queue_refuses_at_once_and_recovers(tmp_path):
         daemon.api.get("/healthz").expect(200)
         daemon.faults.hold_syncs = 0
         assert {read_reply(connection).status for connection in waiting[:100]} == {200}
-        wait_until(lambda: gauge(daemon, "audit_queue_length") == 0)
+        wait_until(lambda: daemon.gauge("audit_queue_length") == 0)
         assert daemon.api.entry_count() >= before + MAX_QUEUED
         daemon.api.score("lccm", NODULE)
         assert daemon.is_sanitized() or daemon.status_field("VmHWM") < 150_000
@@ -79,7 +74,7 @@ def test_a_full_queue_refuses_at_once_and_recovers(tmp_path):
 def test_a_client_that_never_reads_meets_the_deadline(tmp_path):
     with Daemon(tmp_path, "--request-timeout", 0.3) as daemon, contextlib.ExitStack() as stack:
         crowd(stack, daemon, "unread", 3)
-        wait_until(lambda: gauge(daemon, "connections") == 1)
+        wait_until(lambda: daemon.gauge("connections") == 1)
 
 
 def test_an_upload_that_is_broken_off_frees_its_file_before_the_deadline(tmp_path):
@@ -88,7 +83,7 @@ def test_an_upload_that_is_broken_off_frees_its_file_before_the_deadline(tmp_pat
         send(daemon, head(daemon, "Content-Length: 200000") + bytes(70000)).close()
         daemon.process.send_signal(signal.SIGCONT)
         daemon.api.get("/healthz")
-        wait_until(lambda: gauge(daemon, "connections") == 1 and not daemon.stray_descriptors())
+        wait_until(lambda: daemon.gauge("connections") == 1 and not daemon.stray_descriptors())
 
 
 @pytest.mark.parametrize("kind", UNFINISHED)
@@ -115,7 +110,7 @@ def test_idle_and_dripping_connections_do_not_lock_a_client_out(daemon):
         slow = [
             each for kind in ("head", "body") for each in crowd(stack, daemon, kind, dripping // 2)
         ]
-        wait_until(lambda: gauge(daemon, "connections") > idle + dripping)
+        wait_until(lambda: daemon.gauge("connections") > idle + dripping)
         waits = []
         for _ in range(turns):
             drip(slow)
@@ -123,10 +118,10 @@ def test_idle_and_dripping_connections_do_not_lock_a_client_out(daemon):
             read_reply(send_score(daemon)).expect(200)
             waits.append(time.monotonic() - started)
             time.sleep(0.1)
-        assert daemon.status_field("VmHWM") < 40_000 + 12 * (idle + dripping)
+        assert daemon.status_field("VmHWM") < 40_000 + 16 * (idle + dripping)
         print(f"slowest score {max(waits):.3f} s, peak {daemon.status_field('VmHWM')} kB")
         if LONG_FORM:  # which outlasts the deadline
-            assert gauge(daemon, "connections") == 1
+            assert daemon.gauge("connections") == 1
 
 
 @pytest.mark.soak

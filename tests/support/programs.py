@@ -94,6 +94,10 @@ class Daemon:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(status.split(f"{name}:")[1].split()[0])
 
+    def gauge(self, name):
+        lines = self.api.get("/metrics").body.decode().splitlines()
+        return next(int(line.split()[1]) for line in lines if line.startswith(f"oncorisk_{name} "))
+
     def is_sanitized(self):
         """If so, its memory and time say nothing of the product's."""
         return "san.so" in Path(f"/proc/{self.process.pid}/maps").read_text()

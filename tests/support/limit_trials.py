@@ -1,0 +1,321 @@
+"""For each row of docs/limits.md, a request or a command that is as large as it is asked to be."""
+import contextlib
+import gzip
+import itertools
+import json
+import random
+
+from tests.support import standards as fhir
+from tests.support.artefacts import NODULE, constant
+from tests.support.genetics import pathway_model, polygenic, random_variants
+from tests.support.genotype_files import BASE_RECORDS, form, post_file, vcf
+from tests.support.limits import trial
+from tests.support.lists import post_list
+from tests.support.programs import wait_until
+from tests.support.tour import SCREENING
+from tests.support.wire import BODY, head, need_descriptors, read_reply, send
+
+HEADER = "years_quit,vessel_count,nodule_count"
+CSV = {"Content-Type": "text/csv"}
+
+
+def names(count, prefix="x"):
+    return [f"{prefix}{i}" for i in range(count)]
+
+
+def repeated(piece, count):
+    """In pieces of about a megabyte."""
+    step = (1 << 20) // len(piece) + 1
+    return itertools.chain(itertools.repeat(piece * step, count // step), [piece * (count % step)])
+
+
+def worst_of_waiting(daemon, count, workers, target, body_of):
+    """The disk is held, so nothing finishes until all have arrived."""
+    need_descriptors(2 * count + 500)
+    daemon.faults.hold_syncs = 1
+    with contextlib.ExitStack() as stack:
+        waiting = []
+        for number in range(count):
+            body = json.dumps(body_of(number)).encode()
+            request = head(daemon, f"Content-Length: {len(body)}", target=target) + body
+            waiting.append(stack.enter_context(send(daemon, request)))
+            if len(waiting) == workers:
+                wait_until(lambda: daemon.gauge("audit_queue_length") == workers)
+        wait_until(lambda: daemon.gauge("connections") > count)
+        for _ in range(3):  # turns of the event loop, in which it reads the last of them
+            daemon.api.get("/healthz")
+        daemon.faults.hold_syncs = 0
+        return max(map(read_reply, waiting), key=lambda reply: reply.status)
+
+
+@trial("Reads and changes in progress or waiting", long=True)
+def quick_jobs(daemon, count):
+    return worst_of_waiting(
+        daemon, count, 4, "/v1/keys", lambda _: {"client": "c", "roles": ["score"]}
+    )
+
+
+@trial("Uploads, batches and other long jobs in progress or waiting")
+def slow_jobs(daemon, count):
+    target = "/v1/models/flat/versions"
+    return worst_of_waiting(daemon, count, 2, target, lambda n: constant("flat", count + n / 100))
+
+
+@trial("Request line and headers")
+def long_head(daemon, size):
+    usual = [f"Content-Length: {len(BODY)}", *(f"{name}: 1" for name in names(25))]
+    request = head(daemon, *usual, "Pad: " + "x" * (size - len(head(daemon, *usual, "Pad: "))))
+    return read_reply(send(daemon, request + BODY))
+
+
+def assess(daemon, **members):
+    return daemon.api.post("/fhir/$assess?model=uspstf-2021", fhir.bundle(fhir.patient()) | members)
+
+
+@trial("Depth of JSON")
+def deep_json(daemon, depth):
+    return assess(daemon, deep=json.loads("[" * (depth - 1) + "]" * (depth - 1)))
+
+
+@trial("Members of an object in FHIR, CDS Hooks or inference")
+def wide_json(daemon, count):
+    return assess(daemon, wide=dict.fromkeys(names(count)))
+
+
+@trial("Bytes of a FHIR resource's id")
+def long_id(daemon, size):
+    return assess(daemon, entry=[{"resource": fhir.patient(id="x" * size)}])
+
+
+@trial("Items of CDS Hooks feedback")
+def feedback(daemon, count):
+    (card,) = daemon.api.post(SCREENING, fhir.hook(*fhir.smoker_resources())).json["cards"]
+    item = {
+        "card": card["uuid"],
+        "outcome": "overridden",
+        "outcomeTimestamp": "2027-01-01T09:30:00Z",
+    }
+    return daemon.api.post(f"{SCREENING}/feedback", {"feedback": [item] * count})
+
+
+@trial("Rows of an inference request", long=True, memory_mib=600, seconds=60)
+def inference(daemon, count):
+    return daemon.api.post("/v2/models/lccm/infer", fhir.tensors([NODULE] * count))
+
+
+for what, attempt in {
+    "Bytes of a `subject` or `user`": lambda api, n: api.try_score("lccm", NODULE, user="x" * n),
+    "Bytes of an `Idempotency-Key`": lambda api, n: api.try_score(
+        "lccm", NODULE, {"Idempotency-Key": "x" * n}
+    ),
+    "Bytes of a client's name": lambda api, n: api.post(
+        "/v1/keys", {"client": "x" * n, "roles": ["score"]}
+    ),
+    "Bytes of a withdrawal's reason": lambda api, n: api.withdraw(
+        "lccm" if n % 2 else "mayo", 1, "x" * n, breaking=True
+    ),
+    "Entries in a page of the audit log": lambda api, n: api.get(f"/v1/audit?limit={n}"),
+    "Results in a page of a search": lambda api, n: api.post("/v1/scores/search", {"limit": n}),
+    "Bytes of a list's row": lambda api, n: post_list(
+        api, "lccm", f"{HEADER},note\n" + "3,9,2,".ljust(n, "x") + "\n"
+    ),
+    "Cells of a row": lambda api, n: post_list(
+        api, "lccm", f"{HEADER}\n3,9,2\n3,9,2" + "," * (n - 4) + ",x\n"
+    ),
+    "Columns of a preview": lambda api, n: api.post(
+        "/v1/models/lccm/batch/preview", ",".join(names(n)).encode() + b"\n" + b"1," * n, CSV
+    ),
+}.items():
+    trial(what)(lambda daemon, size, attempt=attempt: attempt(daemon.api, size))
+
+
+@trial("Rows of a list of outcomes", long=True)
+def outcomes(daemon, count):
+    body = itertools.chain([b"id,event,date\n"], repeated(b"1-0,,\n", count))
+    return daemon.api.post("/v1/outcomes", body, CSV)
+
+
+def evaluate(daemon, rows, query=""):
+    body = itertools.chain([f"{HEADER},cancer,site\n".encode()], rows)
+    return daemon.api.post(f"/v1/models/lccm/evaluate?outcome=cancer&{query}", body, CSV)
+
+
+def cohort(sites=1):
+    return (f"{i % 9},{i % 7},2,{i % 2},s{i // 20}\n".encode() for i in range(20 * sites))
+
+
+@trial("Rows of a validation by the daemon", long=True, memory_mib=1500, seconds=120)
+def validation_rows(daemon, count):
+    return evaluate(daemon, itertools.chain(cohort(), repeated(b"3,9,2,1,s\n", count - 20)))
+
+
+@trial("Subgroups of a validation")
+def subgroups(daemon, count):
+    return evaluate(daemon, cohort(count), "by=site")
+
+
+@trial("Cuts of a validation")
+def cuts(daemon, count):
+    return evaluate(daemon, cohort(), "cuts=" + ",".join(str(i / 50) for i in range(1, count + 1)))
+
+
+@trial("Bootstrap replicates")
+def replicates(daemon, count):
+    return evaluate(daemon, cohort(), f"bootstrap={count}")
+
+
+def with_score_g(daemon):
+    daemon.api.publish(polygenic())
+    return daemon.api
+
+
+@trial("A form's `request` part")
+def request_part(daemon, size):
+    parts = [("genotypes", vcf()), ("request", b"{}".ljust(size))]
+    return with_score_g(daemon).post("/v1/models/g/score", *form(parts))
+
+
+@trial("A form's `covariates` part", long=True, seconds=120)
+def covariates_part(daemon, size):
+    table = b"subject\nP1\n"
+    body, headers = form([("genotypes", vcf()), ("covariates", table)])
+    start, _, end = body.partition(table)
+    blank = b" " * 1023 + b"\n"
+    rest = size - len(table)
+    pieces = [[start, table], repeated(blank, rest // 1024), [b" " * (rest % 1024), end]]
+    return with_score_g(daemon).post("/v1/models/g/batch", itertools.chain(*pieces), headers)
+
+
+@trial("Unpacked genotypes, beyond 300 times the upload", long=True)
+def unpacked(daemon, size):
+    line = b"9\t9\t.\tA\tG\t.\t.\t" + b"x" * (1 << 20) + b"\tGT\t0/0\n"
+    packed = gzip.compress(line)
+    lines = size // (len(line) - 300 * len(packed))
+    return post_file(with_score_g(daemon), "g", gzip.compress(vcf()) + packed * lines)
+
+
+@trial("Bytes of a line of genotypes", long=True, memory_mib=300)
+def genotype_line(daemon, size):
+    line = "9 9 . A G . . {} GT 0/0"
+    filled = line.format("x" * (size - len(line) + 2))
+    return post_file(with_score_g(daemon), "g", vcf([*BASE_RECORDS, filled]))
+
+
+@trial("Alleles at a site")
+def alleles(daemon, count):
+    spellings = itertools.islice(itertools.product("ACGT", repeat=8), count - 1)
+    line = f"9 9 . A {','.join(map(''.join, spellings))} . . . GT 0/{count - 1}"
+    return post_file(with_score_g(daemon), "g", vcf([*BASE_RECORDS, line]))
+
+
+@trial("Samples of a file", long=True, memory_mib=600, seconds=60)
+def samples(daemon, count):
+    records = [record + " 0/0" * (count - 1) for record in BASE_RECORDS]
+    return post_file(with_score_g(daemon), "g", vcf(records, names(count)), sample="x0")
+
+
+NUMBER = {"type": "number", "min": 0, "max": 1}
+OUTPUT = {"type": "index", "meaning": "Made up."}
+
+
+def model(value="x", **members):
+    """Its check passes whatever the value."""
+    check = {"inputs": {"x": 1}, "outputs": {"y": 0}, "tolerance": 1e300}
+    outputs = {"y": OUTPUT | {"value": value, "primary": True}} | members.pop("outputs", {})
+    inputs = {"x": NUMBER} | members.pop("inputs", {})
+    checks = [check] * members.pop("checks", 1)
+    return constant("m", 0) | {"inputs": inputs, "outputs": outputs, "checks": checks} | members
+
+
+def with_classes(count):
+    classes = {"classes": names(count), "reference": "none", "combination": [1] * count}
+    return model(kind="multinomial", intercept=[0] * count, **classes)
+
+
+def with_weights(count):
+    artefact = polygenic(variants=random_variants(3, 1, weights=count))
+    artefact["genetics"]["weights"] = ["weight", *names(count - 1)]
+    return artefact
+
+
+def with_genes(count):
+    artefact = pathway_model(8, 4, 2, 2, seed=1)
+    name, *rest = artefact["genes"][0]
+    artefact["genes"] += [[other, *rest] for other in names(count - 4, name)]
+    return artefact
+
+
+ARTEFACTS = {
+    "Bytes of a model's name": lambda n: model(name="x" * n),
+    "JSON values, apart from variants, genes and pathways": lambda n: model(about={"n": [0] * n}),
+    "Inputs": lambda n: model(inputs=dict.fromkeys(names(n - 1), NUMBER)),
+    "Values of a category": lambda n: model(inputs={"c": {"type": "category", "values": names(n)}}),
+    "Aliases of an input": lambda n: model(
+        inputs={"x": NUMBER | {"aliases": dict.fromkeys(names(n), 1)}}
+    ),
+    "Terms": lambda n: model(terms=[{"name": t, "value": "x", "weight": 1} for t in names(n)]),
+    "Outputs": lambda n: model(outputs=dict.fromkeys(names(n - 1), OUTPUT | {"value": "x"})),
+    "Classes": with_classes,
+    "Rules of each kind": lambda n: model(
+        warnings=[{"when": "x > 0", "code": code, "detail": "Made up."} for code in names(n)]
+    ),
+    "Checks": lambda n: model(checks=n),
+    "Knots of a spline": lambda n: model(
+        "s(x)", tables={"s": {"slope": 1, "knots": list(range(n)), "weights": [1] * n}}
+    ),
+    "Parameters of a function": lambda n: model(
+        f"f({','.join('x' * n)})", definitions={f"f({','.join(names(n))})": f"x{n - 1}"}
+    ),
+    "Depth of an expression": lambda n: model("(" * (n - 1) + "x" + ")" * (n - 1)),
+    "Either end of a `repeat`": lambda n: model(f"repeat(i, 1, {n}, sum, 0, sum + x)"),
+    "Operations, with functions and repeats expanded": lambda n: model(
+        f"repeat(i, 1, {n // 1000}, a, x, repeat(j, 1, 1000, b, a, b + x))"
+    ),
+    "Weights of a variant": with_weights,
+    "Variants, where a missing one is bounded": lambda n: polygenic(
+        variants=random_variants(n, 1), missing="bound"
+    ),
+    "Components of a pathway model": lambda n: pathway_model(8, 4, 2, n, seed=1),
+}
+for what, make in ARTEFACTS.items():
+    trial(what)(lambda daemon, size, make=make: daemon.api.upload(make(size)))
+
+
+@trial("Pathways", long=True, memory_mib=400)
+def pathways(daemon, count):
+    return daemon.api.upload(pathway_model(8, 4, count, 1, seed=1))
+
+
+@trial("Genes", long=True, memory_mib=600)
+def genes(daemon, count):
+    return daemon.api.upload(with_genes(count))
+
+
+def training(daemon, trainer, columns, rows, *options):
+    """`columns` gives each name a function of a row's number and a source of chance."""
+    chance, path = random.Random(1), daemon.data.parent / "cohort.csv"
+    cells = ([draw(i, chance) for draw in columns.values()] for i in range(rows))
+    lines = (",".join(map(str, [*row, chance.randrange(2)])) for row in cells)
+    path.write_text("\n".join([",".join([*columns, "y"]), *lines]))
+    chosen = ["--outcome", "y", "--predictors", ",".join(columns), "--folds", 0]
+    return ["train", trainer, path, *chosen, *options, "-o", path.with_suffix(".json")]
+
+
+def noise(count):
+    return dict.fromkeys(names(count), lambda _, chance: round(chance.random(), 3))
+
+
+@trial("Terms of a trained model", memory_mib=400)
+def trained_terms(daemon, count):
+    return training(daemon, "logistic", noise(count), 1500)
+
+
+@trial("Values of a predictor that is a category", memory_mib=400)
+def levels(daemon, count):
+    return training(daemon, "logistic", {"site": lambda i, _: f"s{i % count}"}, 2000)
+
+
+@trial("Variables of a causal graph", long=True, memory_mib=600, seconds=120)
+def causal_variables(daemon, count):
+    fixed = ["--penalties", "0.3,0.3,0.3", "--alpha", 0.01]
+    return training(daemon, "causal", noise(count - 1), 300, *fixed)
