@@ -98,7 +98,7 @@ static bool read_gzipped(struct lines *lines, struct error *err)
 static bool read_more(struct lines *lines, struct error *err)
 {
     struct buffer *text = &lines->text;
-    if (lines->at) {
+    if (lines->at && text->data) {
         memmove(text->data, text->data + lines->at, text->size -= lines->at);
         lines->at = 0;
     }
@@ -144,7 +144,8 @@ static bool check_is_text(const struct lines *lines, struct error *err)
     if (starts_with(lines, "PK\x03\x04") || starts_with(lines, "\xd0\xcf\x11\xe0"))
         kind = "a workbook (.xlsx, .xls) or a zip archive";
     else if (starts_with(lines, "\xff\xfe") || starts_with(lines, "\xfe\xff") ||
-             memchr(lines->text.data, 0, lines->text.size < 64 ? lines->text.size : 64))
+             (lines->text.size &&
+              memchr(lines->text.data, 0, lines->text.size < 64 ? lines->text.size : 64)))
         kind = "UTF-16 (\"Unicode text\") or not text at all";
     return !kind ||
            fail(err, ERR_UNSUPPORTED, "",
