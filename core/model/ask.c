@@ -75,31 +75,67 @@ static bool drop_idle(struct search *search, const struct patient *patient, bool
     return true;
 }
 
-/* Evaluates `from` with one variable taken from `donor`. */
-static void visit_mixed(struct search *search, const double *from, const double *donor, size_t v)
+/* Evaluates `from` with another value for one variable. */
+static void visit_changed(struct search *search, const double *from, size_t v, double value)
 {
     memcpy(search->point, from, search->dependence->variable_count * sizeof *from);
-    search->point[v] = donor[v];
+    search->point[v] = value;
     search_visit(search, search->point);
 }
 
-/* How far one variable moves the result from either extreme towards the other. One that decides
- * whether the model applies comes before any that does not. */
+/* Whether any patient has this answer, whatever the other variables must then be. */
+static bool is_possible(const struct search *search, const struct patient *patient, size_t v,
+                        double answer, bool *possible, struct error *err)
+{
+    struct dependence pinned = *search->dependence;
+    struct search narrower = *search;
+    struct extreme extreme;
+    narrower.dependence = &pinned;
+    if (!ARENA_NEW(patient->arena, pinned.variables, pinned.variable_count, err))
+        return false;
+    memcpy(pinned.variables, search->dependence->variables,
+           pinned.variable_count * sizeof *pinned.variables);
+    pinned.variables[v].span = (struct span){answer, answer};
+    if (!search_extreme(&narrower, pinned.renamed[patient->model->excluded], 1, &extreme,
+                        patient->arena, err))
+        return false;
+    *possible = extreme.where;
+    return true;
+}
+
+/* Whether one answer could show that the model does not apply. A category has each of its levels
+ * tried, since the excluded patient that was found shows only one way of being so. */
+static bool may_exclude(struct search *search, const struct patient *patient,
+                        const struct doubt *doubt, size_t v, bool *excludes, struct error *err)
+{
+    const struct variable *variable = &search->dependence->variables[v];
+    const size_t levels = variable->input->type == INPUT_CATEGORY ? level_count(variable) : 0;
+    *excludes = false;
+    if (!doubt->excluded || !doubt->highest)
+        return true;
+    visit_changed(search, doubt->highest, v, doubt->excluded[v]);
+    *excludes = value_of(search, patient->model->excluded) == 1;
+    for (size_t level = 0; level < levels && !*excludes; level++) {
+        const double answer = variable->span.low + (double)level;
+        visit_changed(search, doubt->highest, v, answer);
+        if (value_of(search, patient->model->excluded) == 1 &&
+            !is_possible(search, patient, v, answer, excludes, err))
+            return false;
+    }
+    return true;
+}
+
+/* How far one variable moves the result from either extreme towards the other. */
 static double decisiveness(struct search *search, const struct model *model,
                            const struct doubt *doubt, size_t v)
 {
     if (!doubt->lowest || !doubt->highest)
         return 0;
-    if (doubt->excluded) {
-        visit_mixed(search, doubt->highest, doubt->excluded, v);
-        if (value_of(search, model->excluded) == 1)
-            return INFINITY;
-    }
     const uint32_t deciding =
         model->bands.count ? model->bands.of : model->outputs[model->primary].node;
-    visit_mixed(search, doubt->lowest, doubt->highest, v);
+    visit_changed(search, doubt->lowest, v, doubt->highest[v]);
     const double raised = value_of(search, deciding);
-    visit_mixed(search, doubt->highest, doubt->lowest, v);
+    visit_changed(search, doubt->highest, v, doubt->lowest[v]);
     /* The swing at each end, less the whole range, which is the same for every variable. */
     const double swing = raised - value_of(search, deciding);
     return isnan(swing) ? -INFINITY : swing;
@@ -123,7 +159,10 @@ bool ask_choose(struct search *search, const struct patient *patient, const stru
     for (size_t v = 0; v < count; v++) {
         if (!matters[v])
             continue;
-        const double rank = count > 1 ? decisiveness(search, patient->model, doubt, v) : 0;
+        bool comes_first = count == 1;
+        if (!comes_first && !may_exclude(search, patient, doubt, v, &comes_first, err))
+            return false;
+        const double rank = comes_first ? INFINITY : decisiveness(search, patient->model, doubt, v);
         size_t at = result->ask_count++;
         for (; at && ranks[at - 1] < rank; at--) {
             ranks[at] = ranks[at - 1];

@@ -42,6 +42,26 @@ def test_there_is_no_band_while_it_is_unknown_whether_the_model_applies(api):
     assert "may_not_apply" in [warning["code"] for warning in reply["warnings"]]
 
 
+def test_whether_they_smoked_is_asked_before_how_much(api):
+    blank = dict.fromkeys(["smoking_status", "cigarettes_per_day", "years_smoked", "years_quit"])
+    assert api.score("plcom2012", {**SMOKER, **blank})["ask"][0] == "smoking_status"
+    smoked = {**SMOKER, **blank, "years_smoked": 27}
+    assert api.score("plcom2012", smoked)["ask"][0] == "cigarettes_per_day"
+
+
+def test_nobody_is_bounded_as_both_a_light_and_a_heavy_smoker(api):
+    man = {**shipped("lung-pretest")["example"], "pack_years": None}
+    reply = api.score("lung-pretest", {**man, "cigarettes_per_day": None, "years_smoked": None})
+    assert reply["bounds_exact"] and round(reply["bounds"]["relative_risk"][1], 2) == 6.45
+
+
+@pytest.mark.parametrize("age, smoked, quit", [(64.1, 59.1, 0), (35.8, 1.8, 29)])
+def test_years_that_add_up_to_the_limit_in_decimals_are_no_contradiction(api, age, smoked, quit):
+    years = {"age": age, "years_smoked": smoked, "years_quit": quit}
+    api.score("plcom2012", {**SMOKER, **years})
+    api.try_score("plcom2012", {**SMOKER, **years, "years_quit": quit + 0.01}).expect(422)
+
+
 def test_contradictions_narrow_the_bounds(api):
     at_most = api.score("plcom2012", {**SMOKER, "years_smoked": 62 - 5 - 10})["outputs"]
     reply = api.score("plcom2012", {**SMOKER, "years_smoked": None})
