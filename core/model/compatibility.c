@@ -48,19 +48,29 @@ static bool keeps_inputs(const struct model *current, const struct model *next,
     return true;
 }
 
+/* Whether every caller may give other inputs in its place, and not only those on one branch. */
+static bool is_derivable(const struct model *model, const struct input *input)
+{
+    const uint32_t derivation = model->graph.nodes[input->node].a;
+    return derivation != NODE_NONE && model->graph.nodes[derivation].op != OP_IF;
+}
+
 static bool asks_no_more(const struct model *current, const struct model *next, struct arena *arena,
                          struct error *err)
 {
-    bool *required;
-    if (!ARENA_NEW(arena, required, next->input_count, err) ||
+    bool *was_used, *used, *required;
+    if (!ARENA_NEW(arena, was_used, current->input_count, err) ||
+        !ARENA_NEW(arena, used, next->input_count, err) ||
+        !ARENA_NEW(arena, required, next->input_count, err) ||
+        !dependence_used(current, was_used, arena, err) ||
+        !dependence_used(next, used, arena, err) ||
         !dependence_required(next, required, arena, err))
-        return false;
-    bool *used;
-    if (!ARENA_NEW(arena, used, next->input_count, err) || !dependence_used(next, used, arena, err))
         return false;
     for (size_t i = 0; i < next->input_count; i++) {
         const struct input *after = &next->inputs[i], *before = model_input(current, after->name);
-        if (before ? before->optional && required[i] : used[i] && !after->optional)
+        const bool was_sent = before && !before->optional && was_used[before - current->inputs] &&
+                              (!is_derivable(current, before) || is_derivable(next, after));
+        if (!was_sent && (required[i] || (used[i] && !after->optional)))
             return fail(err, ERR_CONFLICT, "", "the input %s is newly required", after->name);
     }
     return true;

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from tests.support.artefacts import NODULE, constant, small_logistic
+from tests.support.artefacts import NODULE, constant, shipped, small_logistic
 from tests.support.client import Client
 from tests.support.faults import FaultyDaemon
 from tests.support.programs import Daemon, oncorisk, wait_until
@@ -161,6 +161,20 @@ def test_a_version_that_would_break_callers_needs_saying_so(daemon):
     harmless = changed(inputs={"copd": None}, terms=one_term, checks=[check])
     api.activate("small", api.upload(harmless).json["version"]).expect(200)
     api.score("small", COPD)
+
+
+def test_asking_for_what_callers_could_leave_out_would_break_them(daemon):
+    api = daemon.api
+    underived, with_height = shipped("plcom2012"), shipped("plcom2012")
+    del underived["inputs"]["bmi"]["derived"]
+    with_height["terms"].append({"name": "height", "value": "height_cm - 170", "weight": 0.01})
+    for artefact, name in (underived, "bmi"), (with_height, "height_cm"):
+        first = artefact["checks"][0]
+        artefact["checks"] = [{**first, "inputs": {**first["inputs"], "height_cm": 170}}]
+        artefact.pop("example", None)
+        version = api.upload(artefact).expect(201).json["version"]
+        refusal = api.activate("plcom2012", version).expect(409).json["detail"]
+        assert f"{name} is newly required" in refusal
 
 
 @pytest.mark.threads
