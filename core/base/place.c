@@ -109,8 +109,7 @@ bool place_read(const struct place *place, enum field_type type, void *into, str
     return true;
 }
 
-static bool check_member_is_known(const struct place *member, const struct field *fields,
-                                  struct error *err)
+bool place_check_known(const struct place *member, const struct field *fields, struct error *err)
 {
     for (const struct field *field = fields; field->name; field++)
         if (strcmp(field->name, member->key) == 0)
@@ -134,7 +133,7 @@ bool place_read_fields(const struct place *object, const struct field *fields, s
     if (!json_is_object(object->json))
         return place_fail(object, err, "must be an object");
     for (struct place member = {0}; place_next(object, &member) && member.key;)
-        if (!check_member_is_known(&member, fields, err))
+        if (!place_check_known(&member, fields, err))
             return false;
     for (const struct field *field = fields; field->name; field++) {
         const struct place member = place_member(object, field->name);

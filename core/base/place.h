@@ -48,8 +48,11 @@ struct field {
 MUST_USE bool place_read(const struct place *place, enum field_type type, void *into,
                          struct error *err);
 
-/* Reads an object by a table that ends with {0}. A member that is not in the table is refused,
- * with the nearest name that is. */
+/* Refuses a member that is not in a table that ends with {0}, with the nearest name that is. */
+MUST_USE bool place_check_known(const struct place *member, const struct field *fields,
+                                struct error *err);
+
+/* Reads an object by such a table, and refuses any other member. */
 MUST_USE bool place_read_fields(const struct place *object, const struct field *fields,
                                 struct error *err);
 

@@ -141,6 +141,25 @@ static bool read_reference(struct patient *patient, const struct place *place, c
     return patient_add_problem(patient, &problem, err);
 }
 
+/* Every unknown field is a problem of its own, so that all can be put right at once. */
+static bool check_fields(struct patient *patient, const struct place *root,
+                         const struct field *fields, struct error *err)
+{
+    struct error problem;
+    if (place_read_fields(root, fields, &problem))
+        return true;
+    bool any_unknown = false;
+    for (struct place member = {0}; patient->problem_count < PATIENT_MAX_PROBLEMS &&
+                                    place_next(root, &member) && member.key;) {
+        if (place_check_known(&member, fields, &problem))
+            continue;
+        any_unknown = true;
+        if (!patient_add_problem(patient, &problem, err))
+            return false;
+    }
+    return any_unknown || patient_add_problem(patient, &problem, err);
+}
+
 bool patient_read_request(struct patient *patient, json_t *request, const json_t *vocabulary,
                           struct error *err)
 {
@@ -154,7 +173,7 @@ bool patient_read_request(struct patient *patient, json_t *request, const json_t
         {0},
     };
     struct error problem;
-    if (!place_read_fields(&root, fields, &problem) && !patient_add_problem(patient, &problem, err))
+    if (!check_fields(patient, &root, fields, err))
         return false;
     const struct place options = place_member(&root, "genotype_options");
     if (!genotype_options_read(&options, &patient->genotype_options, &problem) &&

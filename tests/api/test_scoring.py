@@ -120,3 +120,8 @@ def test_a_mistyped_model_or_parameter_is_named(api):
         "verison" in api.post(SCORE + "?verison=1", {"inputs": NODULE}).expect(400).json["detail"]
     )
     assert api.get(SCORE).expect(405).headers["Allow"] == "POST"
+
+
+def test_every_unknown_field_beside_the_inputs_is_named(api):
+    reply = api.try_score("lccm", NODULE, subjct="1", usr="2").expect(422)
+    assert list(reply.errors) == ["/subjct", "/usr"]
