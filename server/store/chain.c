@@ -34,7 +34,8 @@ static bool fail_restored(int64_t number, const struct entry *erasure, struct er
 static bool add_erasure(struct chain *chain, const struct entry *entry, struct error *err)
 {
     json_t *ids = erasure_listed_ids(entry->detail, err);
-    bool agrees = ids || fail_entry(err, entry->number, "is an erasure that lists no ids");
+    bool agrees = ids || (err->code != ERR_NO_MEMORY &&
+                          fail_entry(err, entry->number, "is an erasure that lists no ids"));
     for (size_t i = 0; agrees && i < json_array_size(ids); i++) {
         const int64_t number = entry_id_number(json_string_value(json_array_get(ids, i)));
         agrees = explain(chain, number) || !chain->current || fail_restored(number, entry, err);
@@ -45,7 +46,9 @@ static bool add_erasure(struct chain *chain, const struct entry *entry, struct e
 
 static bool add_expiry(struct chain *chain, const struct entry *entry, struct error *err)
 {
-    json_t *detail = entry->detail ? json_loads(entry->detail, 0, NULL) : NULL;
+    json_t *detail = entry_parse_detail(entry->detail, err);
+    if (!detail)
+        return false;
     const int64_t through = json_integer_value(json_object_get(detail, "through"));
     json_decref(detail);
     if (through < 1 || through >= entry->number)

@@ -1,5 +1,6 @@
 #include "server/store/entry.h"
 
+#include "core/base/document.h"
 #include "core/base/number.h"
 #include "core/base/pack.h"
 #include "server/program/clock.h"
@@ -132,6 +133,14 @@ void entry_chain(const struct entry *entry, const unsigned char previous[ENTRY_H
 bool entry_is_done(const struct entry *entry, const char *action)
 {
     return strcmp(entry->status, "done") == 0 && strcmp(entry->action, action) == 0;
+}
+
+json_t *entry_parse_detail(const char *detail, struct error *err)
+{
+    if (!detail)
+        return json_null();
+    json_t *json = document_parse(detail, strlen(detail), strlen(detail), err);
+    return json || err->code == ERR_NO_MEMORY ? json : json_null();
 }
 
 void entry_id(const struct entry *entry, char id[ENTRY_ID_BYTES])

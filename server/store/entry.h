@@ -61,6 +61,10 @@ void entry_chain(const struct entry *entry, const unsigned char previous[ENTRY_H
 /* Whether it records that this action was carried out, and not refused. */
 bool entry_is_done(const struct entry *entry, const char *action);
 
+/* The caller owns the result, which is JSON's null if the detail is absent or not JSON. Only a
+ * shortage of memory fails, so that it is never taken for an edit. */
+MUST_USE json_t *entry_parse_detail(const char *detail, struct error *err);
+
 /* The id that clients see: the number, and a tag from the hash so that after a restore an old id
  * cannot name another patient. */
 void entry_id(const struct entry *entry, char id[ENTRY_ID_BYTES]);

@@ -1,6 +1,5 @@
 #include "server/store/erasure.h"
 
-#include "core/base/document.h"
 #include "server/store/changes.h"
 #include "server/store/outcomes.h"
 #include "server/store/retries.h"
@@ -243,13 +242,12 @@ bool erasure_purge(struct store *store, struct error *err)
 
 json_t *erasure_listed_ids(const char *detail, struct error *err)
 {
-    const size_t size = detail ? strlen(detail) : 0;
-    json_t *document = document_parse(detail ? detail : "", size, size, err);
+    json_t *document = entry_parse_detail(detail, err);
     json_t *ids = json_object_get(document, "ids");
     bool listed = json_is_array(ids);
     for (size_t i = 0; listed && i < json_array_size(ids); i++)
         listed = json_is_string(json_array_get(ids, i));
-    if (!listed && (document || err->code != ERR_NO_MEMORY))
+    if (!listed && document)
         fail(err, ERR_INVALID, "", "an erasure does not list its entries");
     ids = listed ? json_incref(ids) : NULL;
     json_decref(document);

@@ -49,7 +49,8 @@ static bool check_upload(struct verifying *verifying, const struct entry *entry,
     if (!version || entry->version != &version->name || version->uploaded_by != entry->key)
         return fail_entry(err, entry->number, "disagrees with the table of versions");
     return version_use_artefact(verifying->database, version, NULL, NULL, err) ||
-           fail_entry(err, entry->number, "is an upload, and %s", err->detail);
+           (err->code != ERR_NO_MEMORY &&
+            fail_entry(err, entry->number, "is an upload, and %s", err->detail));
 }
 
 static bool check_activation(struct verifying *verifying, const struct entry *entry,
@@ -69,7 +70,9 @@ static bool check_withdrawal(struct verifying *verifying, const struct entry *en
 {
     struct version *version =
         versions_by_id(verifying->versions, entry->version ? entry->version->id : 0);
-    json_t *logged = entry->detail ? json_loads(entry->detail, 0, NULL) : NULL;
+    json_t *logged = entry_parse_detail(entry->detail, err);
+    if (!logged)
+        return false;
     const char *reason = json_string_value(json_object_get(logged, "reason"));
     const bool agrees = version && atomic_exchange(&version->withdrawn, false) && reason &&
                         strcmp(reason, version->withdrawal.reason) == 0;
@@ -77,31 +80,34 @@ static bool check_withdrawal(struct verifying *verifying, const struct entry *en
     return agrees || fail_entry(err, entry->number, "disagrees with the table of withdrawals");
 }
 
-/* The stored key that the entry describes, or NULL if they differ. */
-static struct key *logged_key(struct verifying *verifying, const struct entry *entry)
+/* Gives the stored key that the entry describes, or NULL if they differ. */
+static bool find_logged_key(struct verifying *verifying, const struct entry *entry,
+                            struct key **key, struct error *err)
 {
     static const char *const members[] = {"client", "roles", "created_at", "hash"};
-    json_t *logged = entry->detail ? json_loads(entry->detail, 0, NULL) : NULL;
-    struct key *key =
-        keys_by_id(verifying->keys, json_integer_value(json_object_get(logged, "id")));
+    json_t *logged = entry_parse_detail(entry->detail, err);
+    *key = keys_by_id(verifying->keys, json_integer_value(json_object_get(logged, "id")));
     struct buffer text = {0};
-    if (key)
-        key_describe(&text, key);
-    json_t *stored = json_loads(buffer_string(&text), 0, NULL);
+    if (*key)
+        key_describe(&text, *key);
+    const char *described = buffer_string(&text);
+    json_t *stored = logged && buffer_check(&text, err) ? entry_parse_detail(described, err) : NULL;
+    const bool compared = stored;
     for (size_t i = 0; i < COUNT_OF(members); i++)
         if (!json_equal(json_object_get(logged, members[i]), json_object_get(stored, members[i])))
-            key = NULL;
+            *key = NULL;
     json_decref(logged);
     json_decref(stored);
     buffer_close(&text);
-    return key;
+    return compared;
 }
 
 static bool check_new_key(struct verifying *verifying, const struct entry *entry, struct error *err)
 {
-    const struct key *key = logged_key(verifying, entry);
-    return (key && key->id == ++verifying->keys_seen) ||
-           fail_entry(err, entry->number, "disagrees with the table of keys");
+    struct key *key;
+    return find_logged_key(verifying, entry, &key, err) &&
+           ((key && key->id == ++verifying->keys_seen) ||
+            fail_entry(err, entry->number, "disagrees with the table of keys"));
 }
 
 /* Our copy of the key is put back in force, so that any still revoked at the end were not logged.
@@ -109,9 +115,10 @@ static bool check_new_key(struct verifying *verifying, const struct entry *entry
 static bool check_revocation(struct verifying *verifying, const struct entry *entry,
                              struct error *err)
 {
-    struct key *key = logged_key(verifying, entry);
-    return (key && atomic_exchange(&key->revoked_at_ms, 0)) ||
-           fail_entry(err, entry->number, "revokes a key that the table of keys has in force");
+    struct key *key;
+    return find_logged_key(verifying, entry, &key, err) &&
+           ((key && atomic_exchange(&key->revoked_at_ms, 0)) ||
+            fail_entry(err, entry->number, "revokes a key that the table of keys has in force"));
 }
 
 static bool check_entry(void *context, struct entry *entry, struct error *err)

@@ -104,6 +104,23 @@ def test_other_forms_of_request_and_reply_likewise(tmp_path):
             assert check_route(daemon, call, sample=12) == 200
 
 
+def test_a_shortage_is_never_taken_for_an_edited_log(tmp_path):
+    with FaultyDaemon(tmp_path) as daemon:
+        api = Client(daemon.url, daemon.key, checked=False)
+        api.score("plcom2012", SMOKER, subject="a")
+        api.post("/v1/erasures", {"client": "admin", "subject": "a"}).expect(200)
+        api.withdraw("bach", 1, breaking=True).expect(200)
+        api.new_client("clinic", "score")
+        api.delete("/v1/keys/2").expect(200)
+
+        def verify():
+            return api.post("/v1/audit/verify")
+
+        for place in places(daemon.faults, verify, sample=150):
+            reply = starved(daemon.faults, place, False, verify)
+            assert not reply or reply.status == 503 or reply.json["intact"], reply.body
+
+
 @pytest.mark.parametrize("trainer", ["logistic", "cox"])
 def test_a_fit_fails_or_writes_the_same_artefact(tmp_path, trainer):
     shim, artefact = FaultyDaemon(tmp_path), tmp_path / "model.json"
