@@ -1,6 +1,5 @@
 #include "server/api/audit.h"
 
-#include "server/program/files.h"
 #include "server/store/anchor.h"
 #include "server/store/schema.h"
 #include "server/store/verify.h"
@@ -61,29 +60,21 @@ bool audit_get(struct request *request, struct error *err)
 
 struct export
 {
-    const struct exchange *exchange;
+    struct request *request;
     const char *action; /* or NULL for all */
     struct buffer lines;
 };
 
-static bool flush_lines(struct export *export, struct error *err)
-{
-    const size_t size = export->lines.size;
-    export->lines.size = 0;
-    return buffer_check(&export->lines, err) &&
-           file_write_all(export->exchange->reply.file, export->lines.data, size, err);
-}
-
 static bool export_entry(void *context, struct entry *entry, struct error *err)
 {
     struct export *export = context;
-    if (export->exchange->abandoned)
-        return fail(err, ERR_OVERLOADED, "", "the export was abandoned");
+    if (!request_check_awaited(export->request, err))
+        return false;
     if (export->action && strcmp(export->action, entry->action) != 0)
         return true;
     write_entry(&(struct writer){&export->lines}, entry, err);
     buffer_byte(&export->lines, '\n');
-    return export->lines.size < KIB(64) || flush_lines(export, err);
+    return export->lines.size < KIB(64) || reply_spool(export->request, &export->lines, err);
 }
 
 /* An entry that is erased meanwhile would look tampered with, so the export goes on to include the
@@ -101,20 +92,20 @@ static bool export_after(struct request *request, int64_t after, struct export *
         last = store->last_erasure;
         pthread_mutex_unlock(&store->erasing);
     }
-    return database && flush_lines(export, err);
+    return database && reply_spool(export->request, &export->lines, err);
 }
 
 bool audit_export_get(struct request *request, struct error *err)
 {
     struct exchange *exchange = request->exchange;
-    struct export export = {exchange, exchange_query(exchange, "action")};
+    struct export export = {request, exchange_query(exchange, "action")};
     int64_t after = 0;
     if (!request_integer("after", exchange_query(exchange, "after"), 0, max_number, &after, err))
         return false;
     exchange->reply.status = 200;
     exchange->reply.content_type = "application/x-ndjson";
-    exchange->reply.file = file_open_unnamed(request->service->store->folder, err);
-    const bool exported = exchange->reply.file >= 0 && export_after(request, after, &export, err);
+    const bool exported =
+        reply_open_file(request, err) && export_after(request, after, &export, err);
     buffer_close(&export.lines);
     return exported && request_add_entry(request, "done", err);
 }

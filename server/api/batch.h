@@ -23,8 +23,6 @@ MUST_USE bool batch_read_body(struct batch *batch, struct error *err);
 
 /* The reply is built in an unnamed file, and sent only once it is whole. */
 MUST_USE bool batch_reply_open(struct batch *batch, struct error *err);
-/* Appends the text, and empties it. */
-MUST_USE bool batch_reply_write(struct batch *batch, struct buffer *text, struct error *err);
 /* `unused` is what batch_unused_header gave, or NULL. */
 MUST_USE bool batch_reply_finish(struct batch *batch, const char *unused, struct error *err);
 void batch_unused_header(const char *const *names, struct buffer *header);

@@ -1,32 +1,21 @@
 /* A batch's reply: its rows in a file, and its id and counts in the headers. */
 #include "server/api/batch.h"
 
-#include "server/program/files.h"
-
 #include <ctype.h>
 #include <inttypes.h>
 
 enum { MAX_HEADER_BYTES = 1000, MAX_NAME_BYTES = 80 };
 
-bool batch_reply_write(struct batch *batch, struct buffer *text, struct error *err)
-{
-    const size_t size = text->size;
-    text->size = 0;
-    return buffer_check(text, err) &&
-           file_write_all(batch->request->exchange->reply.file, text->data, size, err);
-}
-
 bool batch_reply_open(struct batch *batch, struct error *err)
 {
     struct request *request = batch->request;
-    struct reply *reply = &request->exchange->reply;
     if (!sheet_open(&batch->sheet, batch->model, batch->format, batch->version->name.number,
                     request->arena, err) ||
-        (reply->file = file_open_unnamed(request->service->store->folder, err)) < 0)
+        !reply_open_file(request, err))
         return false;
     struct buffer header = {0};
     sheet_write_header(&batch->sheet, &header);
-    const bool written = batch_reply_write(batch, &header, err);
+    const bool written = reply_spool(batch->request, &header, err);
     buffer_close(&header);
     return written;
 }

@@ -8,12 +8,6 @@
 
 enum { CHUNK_ROWS = 8192, RECALL_BYTES = 64 << 10 };
 
-static bool check_awaited(const struct batch *batch, struct error *err)
-{
-    return !batch->request->exchange->abandoned ||
-           fail(err, ERR_OVERLOADED, "", "the batch was stopped before its end");
-}
-
 /* Copies text up to a row's id, and then the id. */
 static void add_id(struct buffer *out, const struct buffer *text, size_t from, size_t id_offset,
                    const struct entry *entry)
@@ -30,7 +24,7 @@ static bool seal_row(void *context, struct chunk *chunk, const struct patient *p
     const struct batch *batch = context;
     struct entry entry = entry_by(batch->request->key, batch->first.action, NULL);
     entry.detail = batch->row_detail;
-    if (!check_awaited(batch, err) ||
+    if (!request_check_awaited(batch->request, err) ||
         !scoring_seal(batch->request->service->store,
                       &(struct scoring){batch->version, *patient, *result}, &entry, &chunk->scratch,
                       &chunk->arena, err))
@@ -51,7 +45,7 @@ static bool commit_chunk(void *context, struct chunk *chunk, struct error *err)
     for (size_t i = 0; i < chunk->row_count; from = chunk->id_offsets[i++])
         add_id(out, &chunk->text, from, chunk->id_offsets[i], &entries[i]);
     buffer_append(out, chunk->text.data + from, chunk->text.size - from);
-    return batch_reply_write(batch, out, err);
+    return reply_spool(batch->request, out, err);
 }
 
 bool batch_score_rows(struct batch *batch, struct error *err)
@@ -111,11 +105,11 @@ static bool recall_row(void *context, struct entry *entry, struct error *err)
     } else if (!recall_result(recalling, entry, &id_offset, err)) {
         return false;
     }
-    if (!buffer_check(row, err) || !check_awaited(batch, err))
+    if (!buffer_check(row, err) || !request_check_awaited(batch->request, err))
         return false;
     add_id(out, row, 0, id_offset, entry);
     buffer_append(out, row->data + id_offset, row->size - id_offset);
-    return out->size < RECALL_BYTES || batch_reply_write(batch, out, err);
+    return out->size < RECALL_BYTES || reply_spool(batch->request, out, err);
 }
 
 bool batch_recall_rows(struct batch *batch, int64_t last_entry, struct error *err)
@@ -126,7 +120,7 @@ bool batch_recall_rows(struct batch *batch, int64_t last_entry, struct error *er
         database &&
         entries_visit(database, batch->request->service->store->versions, batch->first.number,
                       last_entry, recall_row, &recalling, err) &&
-        batch_reply_write(batch, &recalling.out, err);
+        reply_spool(batch->request, &recalling.out, err);
     buffer_close(&recalling.row);
     buffer_close(&recalling.out);
     arena_close(&recalling.arena);

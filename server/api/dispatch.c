@@ -67,9 +67,8 @@ static void run_on_worker(struct job *job, struct worker *worker)
 {
     struct request *request = (struct request *)job;
     request->worker = worker;
-    if (request->exchange->abandoned)
-        request->failed = !fail(&request->err, ERR_OVERLOADED, "", "the request waited too long");
-    else
+    request->failed = !request_check_awaited(request, &request->err);
+    if (!request->failed)
         run_next_step(request);
     request->worker = NULL;
     server_wake(request->exchange);

@@ -3,7 +3,6 @@
 #include "server/api/rescoring.h"
 #include "server/api/versions.h"
 #include "server/program/clock.h"
-#include "server/program/files.h"
 
 #define SPOOL_BYTES KIB(64)
 
@@ -59,14 +58,6 @@ bool impact_post(struct request *request, struct error *err)
     return record_report(request, &rescoring, err);
 }
 
-static bool spool(struct reply *reply, struct error *err)
-{
-    const size_t size = reply->body.size;
-    reply->body.size = 0;
-    return buffer_check(&reply->body, err) &&
-           file_write_all(reply->file, reply->body.data, size, err);
-}
-
 static void write_verdict(struct writer *writer, const char *key, const struct verdict *verdict)
 {
     write_object(writer, key);
@@ -95,19 +86,18 @@ static bool list_result(void *context, const struct rescored *result, struct err
     if (shift->kind == SHIFT_REFUSED && shift->input[0])
         write_text(writer, "input", shift->input);
     write_object_end(writer);
-    return writer->out->size < SPOOL_BYTES || spool(&request->exchange->reply, err);
+    return writer->out->size < SPOOL_BYTES || reply_spool(request, writer->out, err);
 }
 
 /* The list is whole in one reply, which is sent with its length: nobody is lost on a later page. */
 bool recall_post(struct request *request, struct error *err)
 {
-    struct reply *reply = &request->exchange->reply;
     struct rescoring rescoring = {version_in_path(request, err), .visit = list_result,
                                   .context = request};
     if (!rescoring.from || !check_no_fields(request, err) ||
         !(rescoring.to = version_in_query(request, "to", VERSION_ACTIVE, err)) ||
         !check_two_versions(&rescoring, "to", err) || !version_check_usable(rescoring.to, err) ||
-        (reply->file = file_open_unnamed(request->service->store->folder, err)) < 0)
+        !reply_open_file(request, err))
         return false;
     struct writer *writer = reply_json(request, 200);
     write_object(writer, NULL);
@@ -118,5 +108,5 @@ bool recall_post(struct request *request, struct error *err)
     write_report(writer, &rescoring);
     version_write_withdrawal(writer, rescoring.from);
     write_object_end(writer);
-    return spool(reply, err) && record_report(request, &rescoring, err);
+    return reply_spool(request, writer->out, err) && record_report(request, &rescoring, err);
 }

@@ -3,6 +3,7 @@
 #include "core/base/document.h"
 #include "core/base/text.h"
 #include "server/api/routes.h"
+#include "server/program/files.h"
 #include "server/store/changes.h"
 
 #include <stdlib.h>
@@ -102,6 +103,12 @@ bool request_client_scope(const struct request *request, const char **client, st
     return true;
 }
 
+bool request_check_awaited(const struct request *request, struct error *err)
+{
+    return !request->exchange->abandoned ||
+           fail(err, ERR_OVERLOADED, "", "the request was given up before it was finished");
+}
+
 struct database *request_database(struct request *request, struct error *err)
 {
     return worker_database(request->worker, err);
@@ -186,4 +193,18 @@ struct writer *reply_json(struct request *request, unsigned status)
     reply->content_type = "application/json";
     request->writer = (struct writer){&reply->body};
     return &request->writer;
+}
+
+bool reply_open_file(struct request *request, struct error *err)
+{
+    request->exchange->reply.file = file_open_unnamed(request->service->store->folder, err);
+    return request->exchange->reply.file >= 0;
+}
+
+bool reply_spool(struct request *request, struct buffer *text, struct error *err)
+{
+    const size_t size = text->size;
+    text->size = 0;
+    return buffer_check(text, err) &&
+           file_write_all(request->exchange->reply.file, text->data, size, err);
 }

@@ -78,6 +78,10 @@ MUST_USE bool request_integer(const char *name, const char *text, int64_t min, i
 MUST_USE bool request_client_scope(const struct request *request, const char **client,
                                    struct error *err);
 
+/* For long jobs: fails once the caller has left, the deadline has passed or the daemon is stopping.
+ */
+MUST_USE bool request_check_awaited(const struct request *request, struct error *err);
+
 /* A read-only connection. Not on the event loop. */
 MUST_USE struct database *request_database(struct request *request, struct error *err);
 
@@ -96,3 +100,9 @@ MUST_USE struct entry *request_add_entry(struct request *request, const char *st
 
 /* Starts a JSON reply. The dispatcher checks the buffer afterwards. */
 struct writer *reply_json(struct request *request, unsigned status);
+
+/* Makes the reply a file in the data folder, for one that may be too long to hold in memory. */
+MUST_USE bool reply_open_file(struct request *request, struct error *err);
+
+/* Moves the text to the end of that file. */
+MUST_USE bool reply_spool(struct request *request, struct buffer *text, struct error *err);

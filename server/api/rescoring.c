@@ -84,17 +84,11 @@ static bool rescore_row(const struct sweep *sweep, struct row *row, struct scrat
             keep_text(&scratch->page, record.patient.user, &result->user, err));
 }
 
-static bool is_awaited(const struct sweep *sweep, struct error *err)
-{
-    return !sweep->request->exchange->abandoned ||
-           fail(err, ERR_OVERLOADED, "", "the report was given up before it was finished");
-}
-
 static bool rescore_rows(void *context, size_t task, size_t worker, struct error *err)
 {
     struct sweep *sweep = context;
     for (size_t i = task * TASK_ENTRIES; i < (task + 1) * TASK_ENTRIES && i < sweep->row_count; i++)
-        if (!is_awaited(sweep, err) ||
+        if (!request_check_awaited(sweep->request, err) ||
             !rescore_row(sweep, &sweep->rows[i], &sweep->scratch[worker], err))
             return false;
     return true;
@@ -129,7 +123,7 @@ static bool run_pages(struct sweep *sweep, struct database *database, struct err
 {
     const size_t processors = parallel_processors();
     while (sweep->next_entry <= sweep->rescoring->last_entry)
-        if (!is_awaited(sweep, err) || !read_page(sweep, database, err) ||
+        if (!request_check_awaited(sweep->request, err) || !read_page(sweep, database, err) ||
             !parallel_for((sweep->row_count + TASK_ENTRIES - 1) / TASK_ENTRIES,
                           processors < MAX_THREADS ? processors : MAX_THREADS, rescore_rows, sweep,
                           err) ||

@@ -165,10 +165,9 @@ static bool consider_range(struct search *search, int64_t first, int64_t last, s
 {
     struct request *request = search->request;
     struct database *database = request_database(request, err);
-    if (request->exchange->abandoned)
-        return fail(err, ERR_OVERLOADED, "", "the search was abandoned");
-    return database && entries_visit(database, request->service->store->versions, first, last,
-                                     consider, search, err);
+    return database && request_check_awaited(request, err) &&
+           entries_visit(database, request->service->store->versions, first, last, consider, search,
+                         err);
 }
 
 /* The query is sealed under the subject that it names, so that erasing the subject erases it. */

@@ -84,8 +84,7 @@ bool artefact_get(struct request *request, struct error *err)
         return false;
     struct reply *reply = &request->exchange->reply;
     reply_json(request, 200);
-    reply->file = file_open_unnamed(request->service->store->folder, err);
-    return reply->file >= 0 &&
+    return reply_open_file(request, err) &&
            version_use_artefact(database, version, spool_artefact, &reply->file, err);
 }
 

@@ -64,8 +64,7 @@ static bool score_chunk(struct inference *inference, size_t index, struct commit
         commit->entries[i] = entry_by(request->key, request->route->action, NULL);
         arena_reset(&row_arena);
         scored =
-            (!request->exchange->abandoned ||
-             fail(err, ERR_OVERLOADED, "", "the request waited too long")) &&
+            request_check_awaited(request, err) &&
             patient_open(&row.patient, inference->model, &row_arena, err) &&
             tensors_next_row(&inference->tensors, index, &row.patient, err) &&
             score_patient(&row.patient, &row.result, err) &&
