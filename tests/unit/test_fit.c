@@ -1,5 +1,6 @@
 #include "core/stats/cholesky.h"
 #include "core/stats/fit.h"
+#include "core/stats/random.h"
 
 #include <criterion/criterion.h>
 #include <jansson.h>
@@ -177,6 +178,36 @@ Test(fit, names_a_column_that_separates_even_a_few_rows)
             cr_expect(fitted(&problem).separated);
         }
     }
+}
+
+/* At the maximum, the residuals are orthogonal to every column. */
+Test(fit, solves_the_score_equations_of_a_wide_model_or_names_what_separates)
+{
+    enum { WIDTH = 50 };
+    static double values[WIDTH][ROWS];
+    const double *wide[WIDTH];
+    const char *labels[WIDTH];
+    struct random random = random_stream(1, 0);
+    for (size_t j = 0; j < WIDTH; j++) {
+        wide[j] = values[j];
+        labels[j] = j ? "noise" : "first";
+        for (size_t i = 0; i < ROWS; i++)
+            values[j][i] = random_normal(&random) + cohort[SMOKER][i];
+    }
+    struct fit_problem problem = problem_for(FIT_LOGISTIC, 0);
+    problem.design = (struct design){ROWS, WIDTH, wide, labels};
+    const struct fit fit = fitted(&problem);
+    double linear[ROWS];
+    fit_predict(&fit, 0, &problem.design, NULL, ROWS, linear);
+    for (size_t j = 0; j < WIDTH; j++) {
+        double score = 0;
+        for (size_t i = 0; i < ROWS; i++)
+            score += values[j][i] * (cohort[CANCER][i] - 1 / (1 + exp(-linear[i])));
+        cr_expect_float_eq(score, 0, 1e-9);
+    }
+    for (size_t i = 0; i < ROWS; i++)
+        values[0][i] = i < 20 && cohort[CANCER][i] == 0;
+    expect_refusal(&problem, "'first' separates");
 }
 
 Test(fit, does_not_take_an_outlier_for_separation)
