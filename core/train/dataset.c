@@ -154,6 +154,22 @@ static bool add_term(struct terms *terms, const char *name, struct dataset_term 
 
 #define PRINT(...) arena_print(terms->arena, terms->err, __VA_ARGS__)
 
+/* A value that one person has is most often a slip of the pen, and its weight would be that
+ * person's outcome. */
+static bool check_levels(const struct terms *terms, const struct predictor *predictor)
+{
+    size_t people[PREDICTOR_MAX_LEVELS] = {0};
+    for (size_t i = 0; i < terms->data->rows; i++)
+        people[(size_t)predictor->values[i]]++;
+    for (size_t level = 0; predictor->levels[level]; level++)
+        if (people[level] == 1)
+            return fail(terms->err, ERR_INVALID, "",
+                        "only one complete row has %s=%s: correct it, merge it with another "
+                        "value, or name it with --missing",
+                        predictor->name, predictor->levels[level]);
+    return true;
+}
+
 static bool add_levels(struct terms *terms, const struct predictor *predictor, uint64_t levels)
 {
     const char *spelled = buffer_string(&terms->spelling);
@@ -211,7 +227,7 @@ static bool add_predictor(struct terms *terms)
     if (!buffer_check(&terms->spelling, terms->err))
         return false;
     if (predictor->type == INPUT_CATEGORY)
-        return add_levels(terms, predictor, spread.levels);
+        return check_levels(terms, predictor) && add_levels(terms, predictor, spread.levels);
     if (predictor->bin_count)
         return add_bins(terms, predictor, &spread);
     return add_term(terms, predictor->name,
