@@ -32,7 +32,7 @@ test:
 # ONLY=name runs one benchmark of tests/bench.
 bench: all
 	@tools/install-packages.sh test bench
-	@$(MAKE) $(BUILD)/time-fit
+	@$(MAKE) $(BUILD)/time-fit $(BUILD)/time-omics
 	ONCORISK_BUILD=$(BUILD) $(PYTHON) -m tests.bench $(ONLY)
 
 clean:

@@ -3,7 +3,7 @@
 UNIT_SOURCES := $(call sources,tests/unit)
 
 .PHONY: test-programs unit-tests api-tests
-test-programs: programs $(BUILD)/unit-tests $(BUILD)/faults.so $(BUILD)/time-fit
+test-programs: programs $(BUILD)/unit-tests $(BUILD)/faults.so $(BUILD)/time-fit $(BUILD)/time-omics
 
 $(BUILD)/faults.so: $(wildcard tests/support/faults/*.[ch])
 	@echo LINK $@
@@ -19,7 +19,7 @@ $(BUILD)/unit-tests: $(call objects,$(UNIT_SOURCES)) $(LIBRARIES)
 	@echo LINK $@
 	@$(LINK) -Wl,--no-gc-sections -o $@ $^ -lcriterion $(SERVER_LIBS) $(CORE_LIBS)
 
-$(BUILD)/time-fit: $(call objects,tests/bench/time_fit.c) $(BUILD)/liboncorisk.a
+$(BUILD)/time-%: $(BUILD)/obj/tests/bench/time_%.o $(LIBRARIES)
 	@echo LINK $@
 	@$(LINK) -o $@ $^ $(CORE_LIBS)
 

@@ -22,7 +22,7 @@ def timed(*command):
 def beside_r(what, peer, method, matrix, folder):
     matrix.T.tofile(folder / "matrix")
     arguments = [method, folder / "matrix", *matrix.shape]
-    ours, result = timed(BUILD / "omics-timer", *arguments)
+    ours, result = timed(BUILD / "time-omics", *arguments)
     if not peer:
         return Figure(what, ours, "s")
     theirs, expected = timed(*R, *arguments)
@@ -66,8 +66,6 @@ def training(folder, trainer, people, features, most_seconds=None):
 
 
 def run(folder):
-    timer = (BUILD / "omics-timer").relative_to(ROOT)
-    subprocess.run(["make", "-s", f"BUILD={timer.parent}", timer], cwd=ROOT, check=True, stdout=2)
     rng = numpy.random.default_rng(1)
     yield from components(folder, rng)
     yield from batch_effects(folder, rng)

@@ -1,4 +1,4 @@
-# The peers of omics_timer.c, with its arguments and its output. `files MATRIX SAMPLES OUT` is the
+# The peers of time_omics.c, with its arguments and its output. `files MATRIX SAMPLES OUT` is the
 # peer of `oncorisk combat`.
 words <- commandArgs(TRUE)
 invisible(loadNamespace(if (words[1] == "pca") "FactoMineR" else "sva"))

@@ -1,26 +1,19 @@
 /* Times PCA or ComBat on a matrix that is already in memory, as their peers are timed.
  *
- *     omics-timer pca|combat FILE ROWS COLUMNS
+ *     time-omics pca|combat FILE ROWS COLUMNS
  *
  * FILE holds doubles, a column after another. Prints the fastest run's seconds, then one number of
  * the result: the last component's variance, or the last adjusted value. */
 #include "core/train/pca.h"
 #include "core/train/prognostic/combat.h"
+#include "server/program/clock.h"
 #include "server/program/files.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 enum { RUNS = 3, COMPONENTS = 30, BATCHES = 8 };
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
 
 static bool run_pca(const struct algebra *algebra, const struct matrix *data, struct arena *arena,
                     double *result, struct error *err)
@@ -58,7 +51,7 @@ static bool run_combat(const struct matrix *data, struct arena *arena, double *r
 
 int main(int argc, char **argv)
 {
-    struct error err = {.detail = "usage: omics-timer pca|combat FILE ROWS COLUMNS"};
+    struct error err = {.detail = "usage: time-omics pca|combat FILE ROWS COLUMNS"};
     struct algebra *algebra = argc == 5 ? algebra_open(&err) : NULL;
     double fastest = INFINITY, result = NAN;
     bool done = algebra;
@@ -68,10 +61,10 @@ int main(int argc, char **argv)
         done = file_read(argv[2], &bytes, &err);
         const struct matrix data = {(double *)bytes.data, strtoul(argv[3], NULL, 10),
                                     strtoul(argv[4], NULL, 10)};
-        const double start = now();
+        const int64_t start = clock_elapsed_us();
         done = done && (strcmp(argv[1], "pca") == 0 ? run_pca(algebra, &data, &arena, &result, &err)
                                                     : run_combat(&data, &arena, &result, &err));
-        fastest = fmin(fastest, now() - start);
+        fastest = fmin(fastest, (double)(clock_elapsed_us() - start) / 1e6);
         buffer_close(&bytes);
         arena_close(&arena);
     }
