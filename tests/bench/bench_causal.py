@@ -4,7 +4,7 @@ import subprocess
 
 from tests.bench.baseline import PEERS
 from tests.bench.figures import Figure, seconds
-from tests.support.causal import OUTCOME, predictors_of, recovery, simulate, train
+from tests.support.causal import predictors_of, recovery, simulate, train
 from tests.support.paths import BUILD
 
 PEER = "bnlearn's PC-stable skeletons alone"
@@ -21,14 +21,14 @@ def bnlearn():
 
 def timings(folder, rows, variables, peer, limit):
     table = simulate(1000, variables, rows).save(folder / "table.csv")
-    command = [BUILD / "oncorisk", "train", "causal", table, "--outcome", OUTCOME]
     size, runs = f"{rows:,} rows × {variables} variables", 3 if rows < 1000 else 1
-    graph = Figure(f"Causal graph, {size}", seconds([*command, "--folds", 0], runs), "s")
+    graph = Figure(f"Causal graph, {size}", seconds(lambda: train(table, "--folds", 0), runs), "s")
     if peer:
         graph.peer, graph.at_least = PEER, 2
         graph.theirs = float(subprocess.check_output([*peer, table]))
     yield graph
-    yield Figure(f"With nested ten folds, {size}", seconds(command, runs), "s", at_most=limit)
+    nested = seconds(lambda: train(table), runs)
+    yield Figure(f"With nested ten folds, {size}", nested, "s", at_most=limit)
 
 
 def run(folder):
