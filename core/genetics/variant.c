@@ -37,7 +37,7 @@ uint8_t chromosome_parse(struct slice name)
     if (name.length > 3 && strncasecmp(name.text, "chr", 3) == 0)
         name = (struct slice){name.text + 3, name.length - 3};
     uint32_t number;
-    if (slice_whole(name, &number))
+    if (slice_saved_whole(name, &number))
         return number == PSEUDO_AUTOSOMAL ? CHROMOSOME_X
                : number <= CHROMOSOME_MT  ? (uint8_t)number
                                           : 0;

@@ -56,6 +56,14 @@ MUST_USE static inline bool slice_whole(struct slice slice, uint32_t *value)
     return whole <= UINT32_MAX;
 }
 
+/* The same, or with the .0 that a table of floats is saved with. */
+MUST_USE static inline bool slice_saved_whole(struct slice slice, uint32_t *value)
+{
+    if (slice.length > 2 && memcmp(slice.text + slice.length - 2, ".0", 2) == 0)
+        slice.length -= 2;
+    return slice_whole(slice, value);
+}
+
 /* Stored in the audit log, so the numbers never change. */
 enum build { BUILD_GRCH37 = 0, BUILD_GRCH38 = 1, BUILD_UNKNOWN = 2, BUILD_OTHER = 3 };
 enum { BUILD_COUNT = 2 };

@@ -117,7 +117,9 @@ def test_a_sample_gets_the_same_bits_alone_in_a_batch_from_plink_and_on_one_thre
         assert alone.json["outputs"]["score"] == typed["outputs"]["score"] == scores[samples[i]]
 
     plink2(tmp_path, "--vcf", save(tmp_path, "all.vcf", file), "--make-bed")
-    bed = tmp_path / "plink.bed"
+    bed, bcf = tmp_path / "plink.bed", tmp_path / "all.bcf"
+    subprocess.run(["bcftools", "view", "-Ob", "-o", bcf], input=file, check=True)
+    assert offline_scores(tmp_path, artefact, bcf) == scores
     assert offline_scores(tmp_path, artefact, bed) == scores
     assert offline_scores(tmp_path, artefact, bed, "--sample", "S5") == {"S5": scores["S5"]}
     one_processor = ["taskset", "-c", str(min(os.sched_getaffinity(0))), BUILD / "oncorisk"]

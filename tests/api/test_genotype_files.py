@@ -69,6 +69,8 @@ ANCESTRY = ["#AncestryDNA", "rsid\tchromosome\tposition\tallele1\tallele2"]
 FORMS = {
     "vcf": vcf(),
     "vcf with CRLF and a byte-order mark": b"\xef\xbb\xbf" + vcf().replace(b"\n", b"\r\n"),
+    "vcf with spaces at the ends of lines": vcf().replace(b"\n", b"  \n"),
+    "rows without chromosomes": raw([HEADER], "{0},,{2},{whole}"),
     "vcf.gz": gzip.compress(vcf()),
     "bgzip": bgzip(vcf(), 50),
     "zipped vcf.gz": zipped({"a.vcf.gz": bgzip(vcf()), "a.vcf.gz.tbi": b"index"}),
@@ -94,9 +96,10 @@ def test_every_form_gives_the_bits_that_json_does(api, name):
 
 @pytest.mark.parametrize("kind", "bu")
 def test_bcf_is_read_and_a_cut_one_refused(api, kind):
-    text = vcf_of(SCORE_G, [[1], [0], [2], [2]])
+    text = vcf_of([*SCORE_G, ODD[0]], [[1], [0], [2], [2], [0]])[:-4] + b"1\n"
     bcf = subprocess.check_output(["bcftools", "view", f"-O{kind}"], input=text)
     assert scored(api, bcf)[0] == approx(-0.2)
+    assert scored(api, bcf, "odd")[1]["rs10"] == ("matched", 2)
     assert "cut short" in post_file(api, "g", bcf[:-5]).expect(400).json["detail"]
 
 

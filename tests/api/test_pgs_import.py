@@ -62,7 +62,7 @@ def test_harmonised_columns_go_with_the_harmonised_build(score):
     text = scoring_file(
         "rsID chr_name chr_position effect_allele effect_weight hm_rsID hm_chr hm_pos "
         "hm_inferOtherAllele",
-        "rs1 1 100 A 1 rs11 1 900 G",
+        "rs1 1 100 A 1 rs11 1.0 900.0 G",
         "~ 2 200 C 10 ~ 2 800 A/T",
         "~ 3 300 G 100 ~ ~ ~ ~",
         "~ ~ ~ G 1000 ~ ~ ~ ~",

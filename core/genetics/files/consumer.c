@@ -37,7 +37,7 @@ static bool is_header(const struct slice *words, size_t count)
 
 static bool read_position(struct slice word, uint32_t *position)
 {
-    return slice_whole(word, position) || slice_is(word, "--");
+    return slice_saved_whole(word, position) || slice_is(word, "--");
 }
 
 /* A row may lack its call or its place, if its id ends in a digit as no word of a title would. */
@@ -46,12 +46,15 @@ static bool read_row(const struct slice *words, size_t count, struct site *site,
     if (count < 2 || count > MAX_WORDS)
         return false;
     const bool has_place = count > POSITION && read_position(words[POSITION], &site->position);
-    const size_t first = has_place ? FIRST_ALLELE : 1;
+    uint32_t half_a_place;
+    const size_t first = has_place ? FIRST_ALLELE
+                         : count > 2 && slice_whole(words[1], &half_a_place) && half_a_place ? 2
+                                                                                             : 1;
     if (count <= FIRST_ALLELE ? !isdigit((unsigned char)words[ID].text[words[ID].length - 1])
                               : !has_place)
         return false;
     for (size_t i = first; i < count; i++)
-        if (!is_genotype(words[i]))
+        if (!is_genotype(words[i]) || (count == first + 2 && words[i].length > 1))
             return false;
     site->ids = words[ID];
     site->chromosome = has_place ? chromosome_parse(words[CHROMOSOME]) : 0;
@@ -97,7 +100,7 @@ bool consumer_open(struct reader *reader, struct error *err)
         if (line_starts_with(line, "##fileformat=VCF"))
             return vcf_open(reader, err);
         /* So that a bad first row is not passed over as a title. */
-        if (count > FIRST_ALLELE && count <= MAX_WORDS && rs_number(words[ID]))
+        if (count > 1 && count <= MAX_WORDS && rs_number(words[ID]))
             return parse_row(reader, &(struct site){0}, err);
         titles += !is_comment(line);
         if (reader->named == BUILD_UNKNOWN)

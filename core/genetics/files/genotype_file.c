@@ -10,8 +10,10 @@
 #include <unistd.h>
 
 const char unknown_genotype_format[] =
-    "the genotypes must be VCF, BCF, or raw data from 23andMe, AncestryDNA, MyHeritage or FTDNA, "
-    "as plain UTF-8, gzip or zip";
+    "the genotypes must be VCF, BCF, or raw data as from 23andMe, AncestryDNA, MyHeritage or "
+    "FTDNA: "
+    "rows of just an id, a chromosome, a position and a genotype, in that order; as plain UTF-8, "
+    "gzip or zip";
 
 void reader_error(const struct reader *reader, struct error *err, const char *format, ...)
 {
@@ -24,12 +26,15 @@ void reader_error(const struct reader *reader, struct error *err, const char *fo
               reader->file.format == FORMAT_PLINK ? ".bim" : "genotypes", cause.detail);
 }
 
-static bool is_blank(const struct line *line)
+/* Drops the spaces at the line's end, and says whether anything but tabs is left. */
+static bool trim(struct line *line)
 {
+    while (line->length && line->text[line->length - 1] == ' ')
+        line->length--;
     size_t at = 0;
     while (at < line->length && (line->text[at] == ' ' || line->text[at] == '\t'))
         at++;
-    return at == line->length;
+    return at < line->length;
 }
 
 bool reader_advance(struct reader *reader, struct error *err)
@@ -39,7 +44,7 @@ bool reader_advance(struct reader *reader, struct error *err)
             return fail(err, ERR_OVERLOADED, "", "reading the genotypes was stopped");
         if (!lines_next(reader->lines, &reader->line, err))
             return false;
-    } while (reader->line.text && is_blank(&reader->line));
+    } while (reader->line.text && !trim(&reader->line));
     return true;
 }
 

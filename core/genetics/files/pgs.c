@@ -52,6 +52,8 @@ static bool check_whole(const struct pgs *pgs, const struct pgs_rows *rows, uint
 {
     const char *declared = pgs->facts[PGS_VARIANT_COUNT];
     uint32_t count;
+    if (!pgs->count)
+        return fail(err, ERR_INVALID, "", "the file has no variants");
     if (declared && !slice_whole(slice_of(declared), &count))
         return fail(err, ERR_INVALID, "", "variants_number must be a whole number");
     if (declared && count != pgs->count)
@@ -59,8 +61,6 @@ static bool check_whole(const struct pgs *pgs, const struct pgs_rows *rows, uint
                     "line %" PRIu64 ": the file ends after %zu variants and its variants_number is "
                     "%u, so it is cut short or has been edited",
                     last_line, pgs->count, count);
-    if (!pgs->count)
-        return fail(err, ERR_INVALID, "", "the file has no variants");
     return rows->unplaced < pgs->count ||
            fail(err, ERR_INVALID, "",
                 "no variant has an rsID, or a position on GRCh37 or GRCh38: use the Catalog's "

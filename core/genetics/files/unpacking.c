@@ -103,19 +103,47 @@ static enum outcome unpack_zip(void)
     return size ? BAD_ZIP : WHOLE;
 }
 
+/* A cohort's usual record has only diploid calls of one digit, which vcf_format takes most of the
+ * time to spell. False for any other, with nothing written. `bare` is the header without samples.
+ */
+static bool format_calls(const bcf_hdr_t *bare, bcf1_t *record, kstring_t *text)
+{
+    static const char signs[16] = ".0123456789";
+    const size_t count = record->n_sample, start = text->l;
+    const bcf_fmt_t *calls = record->n_fmt == 1 ? bcf_get_fmt(bare, record, "GT") : NULL;
+    if (!calls || calls->type != BCF_BT_INT8 || calls->n != 2)
+        return false;
+    record->n_sample = 0;
+    const bool fixed = vcf_format(bare, record, text) == 0;
+    record->n_sample = count & 0xffffff;
+    text->l -= fixed; /* its line end */
+    bool usual = fixed && kputs("\tGT", text) >= 0 && ks_expand(text, 4 * count + 2) == 0;
+    char *at = text->s + text->l;
+    const uint8_t *pair = calls->p;
+    for (size_t i = 0; usual && i < count; i++, pair += 2, at += 4) {
+        const unsigned first = pair[0] >> 1, second = pair[1] >> 1;
+        usual = first <= 10 && second <= 10;
+        memcpy(at, (char[]){'\t', signs[first & 15], '/', signs[second & 15]}, 4);
+    }
+    text->l = usual ? text->l + 4 * count : start;
+    return usual && kputc('\n', text) >= 0;
+}
+
 static enum outcome unpack_bcf(hFILE *input)
 {
     htsFile *file = hts_hopen(input, "genotypes", "r");
     if (file && hts_check_EOF(file) == 0)
         return NO_END_MARK;
     bcf_hdr_t *header = file ? bcf_hdr_read(file) : NULL;
+    bcf_hdr_t *bare = header ? bcf_hdr_subset(header, 0, NULL, NULL) : NULL;
     bcf1_t *record = bcf_init();
     kstring_t text = KS_INITIALIZE;
-    if (!header || !record || bcf_hdr_format(header, 0, &text) < 0)
+    if (!bare || !record || bcf_hdr_format(header, 0, &text) < 0)
         return BAD_BCF;
     int status;
     while ((status = bcf_read(file, header, record)) == 0) {
-        if (record->errcode || vcf_format(header, record, &text) < 0)
+        if (record->errcode ||
+            (!format_calls(bare, record, &text) && vcf_format(header, record, &text) < 0))
             return BAD_BCF;
         if (text.l >= PIECE_BYTES) {
             emit(text.s, text.l);
