@@ -1,6 +1,10 @@
 #include "server/api/audit.h"
 
+#include "core/base/text.h"
+#include "server/api/routes.h"
 #include "server/store/anchor.h"
+#include "server/store/backup.h"
+#include "server/store/erasure.h"
 #include "server/store/schema.h"
 #include "server/store/verify.h"
 
@@ -95,12 +99,35 @@ static bool export_after(struct request *request, int64_t after, struct export *
     return database && reply_spool(export->request, &export->lines, err);
 }
 
+/* A mistyped action must not look like one that never happened, least of all an erasure. */
+static bool check_action(const char *action, struct error *err)
+{
+    static const char *const unrouted[] = {ACTION_EXPIRE, ACTION_RESTORE, ACTION_OTHER};
+    struct nearest nearest = {.typed = action};
+    bool known = !action;
+    for (size_t i = 0; !known && i < COUNT_OF(unrouted); i++) {
+        known = strcmp(action, unrouted[i]) == 0;
+        nearest_offer(&nearest, unrouted[i]);
+    }
+    for (const struct route *route = routes; !known && route->method; route++) {
+        if (!route->action)
+            continue;
+        known = strcmp(action, route->action) == 0;
+        nearest_offer(&nearest, route->action);
+    }
+    if (!known && nearest.name)
+        return fail(err, ERR_MALFORMED, "", "the log has no such action; did you mean %s?",
+                    nearest.name);
+    return known || fail(err, ERR_MALFORMED, "", "the log has no such action");
+}
+
 bool audit_export_get(struct request *request, struct error *err)
 {
     struct exchange *exchange = request->exchange;
     struct export export = {request, exchange_query(exchange, "action")};
     int64_t after = 0;
-    if (!request_integer("after", exchange_query(exchange, "after"), 0, max_number, &after, err))
+    if (!check_action(export.action, err) ||
+        !request_integer("after", exchange_query(exchange, "after"), 0, max_number, &after, err))
         return false;
     exchange->reply.status = 200;
     exchange->reply.content_type = "application/x-ndjson";

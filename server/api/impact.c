@@ -34,8 +34,8 @@ static bool check_two_versions(const struct rescoring *rescoring, const char *pa
 {
     return rescoring->from != rescoring->to ||
            fail(err, ERR_CONFLICT, "",
-                "that would compare version %lld with itself; name another with %s",
-                (long long)rescoring->to->name.number, parameter);
+                "that would compare version %lld with itself; name another with ?%s=N (--%s N)",
+                (long long)rescoring->to->name.number, parameter, parameter);
 }
 
 /* A version named in a body would be passed over, and the report taken for that one's. */

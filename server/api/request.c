@@ -179,8 +179,8 @@ struct entry *request_add_entry(struct request *request, const char *status, str
         request->entry_room = room;
     }
     struct entry *entry = &commit->entries[commit->entry_count++];
-    *entry =
-        entry_by(request->key, request->route->action ? request->route->action : "request", status);
+    *entry = entry_by(request->key, request->route->action ? request->route->action : ACTION_OTHER,
+                      status);
     if (commit->retry && entry == commit->entries)
         entry->retry = (struct bytes){request->retry, RETRY_BYTES};
     return entry;

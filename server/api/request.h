@@ -20,6 +20,8 @@ enum lane {
 
 enum { REQUEST_MAX_PARAMETERS = 3 };
 
+#define ACTION_OTHER "request" /* of a refusal on a route that has no action of its own */
+
 struct request {
     struct job job; /* first, so that each leads to the other */
     struct service *service;

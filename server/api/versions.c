@@ -24,8 +24,8 @@ struct version *version_in_query(struct request *request, const char *parameter,
         return NULL;
     struct version *version = request_version(request, model, number, err);
     if (!version && !text)
-        fail(err, ERR_NOT_FOUND, "", "%s has no active version; name one with %s", model,
-             parameter);
+        fail(err, ERR_NOT_FOUND, "", "%s has no active version; name one with ?%s=N (--%s N)",
+             model, parameter, parameter);
     return version;
 }
 

@@ -136,7 +136,7 @@ static bool prepare(struct restore *restore, const char *folder, const char *pat
                     const char *secret_path, struct error *err)
 {
     struct erasure erasure = {store_open(folder, secret_path, err)};
-    struct entry entry = entry_by(NULL, "restore", "done");
+    struct entry entry = entry_by(NULL, ACTION_RESTORE, "done");
     const bool done =
         erasure.store && verify_copy(path, &restore->head, err) &&
         journal_commit(erasure.store->journal, &(struct commit){&entry, 1}, err) &&

@@ -3,6 +3,8 @@
 
 #include "server/store/entries.h"
 
+#define ACTION_RESTORE "restore"
+
 /* Copies the folder's database, beside a running daemon or without one. `path` must be new, and
  * appears only once the copy is whole, verified and on disk. */
 MUST_USE bool backup_make(const char *folder, const char *path, struct head *head,

@@ -135,7 +135,7 @@ static bool insert_withdrawal(struct commit *commit, struct database *database, 
     if (change->version->active && !change->even_if_active)
         return fail(err, ERR_CONFLICT, "",
                     "this version is active, so the model would score nobody. Activate another "
-                    "first, or set breaking to withdraw it anyway");
+                    "first, or send \"breaking\": true (--breaking) to withdraw it anyway");
     struct writer writer = {&change->detail};
     write_object(&writer, NULL);
     write_text(&writer, "reason", change->withdrawal.reason);

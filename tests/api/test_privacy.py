@@ -189,3 +189,9 @@ def test_strangers_cannot_fill_the_log(daemon):
         stranger.try_score("lccm", NODULE).expect(401)
         stranger.get("/nowhere").expect(404)
     assert daemon.api.entry_count() == before + 1
+
+
+def test_a_mistyped_action_does_not_pass_for_an_empty_list_of_erasures(api):
+    refusal = api.get("/v1/audit/export?action=erased").expect(400)
+    assert "did you mean erase?" in refusal.json["detail"]
+    assert api.get("/v1/audit/export?action=restore").expect(200).body == b""
