@@ -1,9 +1,9 @@
 #include "server/api/service.h"
 
 #include "core/catalogue/catalogue.h"
+#include "server/api/audit/head_post.h"
 #include "server/api/cds/issuers.h"
 #include "server/api/dispatch.h"
-#include "server/api/head_post.h"
 #include "server/api/metrics.h"
 #include "server/http/listener.h"
 #include "server/program/clock.h"

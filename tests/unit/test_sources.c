@@ -1,5 +1,5 @@
 /* Pure functions only: nothing here opens a socket. */
-#include "server/api/sources.h"
+#include "server/api/models/sources.h"
 
 #include <arpa/inet.h>
 #include <criterion/criterion.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/fhir/chart.h"
-#include "server/api/scoring.h"
+#include "server/api/scores/scoring.h"
 
 struct screening {
     struct chart chart;

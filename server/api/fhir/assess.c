@@ -1,9 +1,9 @@
 /* The operation $assess: a patient's resources in, a Bundle of RiskAssessments out. */
 #include "core/model/explain.h"
-#include "server/api/assessment.h"
 #include "server/api/fhir/charts.h"
 #include "server/api/fhir/elements.h"
 #include "server/api/fhir/fhir.h"
+#include "server/api/scores/assessment.h"
 #include "server/program/clock.h"
 
 #include <math.h>

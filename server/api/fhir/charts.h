@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/fhir/chart.h"
-#include "server/api/scoring.h"
+#include "server/api/scores/scoring.h"
 
 /* The native request that says the same, which the request owns. `user` may be NULL. */
 MUST_USE json_t *chart_request(struct request *request, const struct chart *chart, const char *user,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "server/api/routes.h"
-#include "server/api/scoring.h"
+#include "server/api/scores/scoring.h"
 
 request_step fhir_metadata_get, fhir_assess_post, fhir_risk_get;
 

@@ -1,7 +1,7 @@
 /* The output tensors: each has one element for each row. */
 #pragma once
 
-#include "server/api/scoring.h"
+#include "server/api/scores/scoring.h"
 
 enum column_kind {
     COLUMN_OUTPUT,

@@ -1,4 +1,4 @@
-#include "server/api/erasures.h"
+#include "server/api/audit/erasures.h"
 
 #include "server/store/erasure.h"
 

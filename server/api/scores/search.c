@@ -1,6 +1,6 @@
-#include "server/api/search.h"
+#include "server/api/scores/search.h"
 
-#include "server/api/scores.h"
+#include "server/api/scores/scores.h"
 #include "server/program/clock.h"
 #include "server/store/erasure.h"
 #include "server/store/subjects.h"

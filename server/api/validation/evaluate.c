@@ -1,11 +1,11 @@
-#include "server/api/evaluate.h"
+#include "server/api/validation/evaluate.h"
 
 #include "core/base/number.h"
 #include "core/base/parallel.h"
 #include "core/evaluation/evaluation.h"
 #include "core/report/validation.h"
-#include "server/api/scoring.h"
-#include "server/api/table_body.h"
+#include "server/api/lists/table_body.h"
+#include "server/api/scores/scoring.h"
 
 struct study evaluate_study(struct request *request)
 {

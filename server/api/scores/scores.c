@@ -1,10 +1,10 @@
-#include "server/api/scores.h"
+#include "server/api/scores/scores.h"
 
 #include "core/model/explain.h"
 #include "core/model/genotypes_file.h"
 #include "server/api/fhir/fhir.h"
 #include "server/api/genotype_body.h"
-#include "server/api/scoring.h"
+#include "server/api/scores/scoring.h"
 
 static bool reply_with_score(struct request *request, const struct scoring *scoring,
                              const struct entry *entry, struct error *err)

@@ -1,7 +1,7 @@
-#include "server/api/activation.h"
+#include "server/api/models/activation.h"
 
 #include "core/model/compatibility.h"
-#include "server/api/versions.h"
+#include "server/api/models/versions.h"
 #include "server/store/changes.h"
 
 /* The active version's number in quotes, or "0" while there is none. */

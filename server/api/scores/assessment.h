@@ -1,7 +1,7 @@
 /* One patient's record put to every active model that is not synthetic. */
 #pragma once
 
-#include "server/api/scoring.h"
+#include "server/api/scores/scoring.h"
 
 struct assessment {
     struct scoring *scorings; /* one for each model, those without a result included */

@@ -1,9 +1,9 @@
 /* An assessment is recorded as one entry that holds the reasons of the models without a result,
  * followed at once by an ordinary entry for each result. */
-#include "server/api/assess.h"
+#include "server/api/scores/assess.h"
 
 #include "core/base/pack.h"
-#include "server/api/assessment.h"
+#include "server/api/scores/assessment.h"
 
 struct state {
     struct assessment assessment;

@@ -1,9 +1,9 @@
-#include "server/api/monitoring.h"
+#include "server/api/validation/monitoring.h"
 
 #include "core/base/number.h"
 #include "core/evaluation/monitoring.h"
 #include "core/model/record.h"
-#include "server/api/evaluate.h"
+#include "server/api/validation/evaluate.h"
 #include "server/program/clock.h"
 #include "server/store/outcomes.h"
 

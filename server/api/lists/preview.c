@@ -1,8 +1,8 @@
-#include "server/api/preview.h"
+#include "server/api/lists/preview.h"
 
 #include "core/lists/preview.h"
-#include "server/api/scoring.h"
-#include "server/api/table_body.h"
+#include "server/api/lists/table_body.h"
+#include "server/api/scores/scoring.h"
 
 bool preview_post(struct request *request, struct error *err)
 {

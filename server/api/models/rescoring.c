@@ -1,7 +1,7 @@
-#include "server/api/rescoring.h"
+#include "server/api/models/rescoring.h"
 
 #include "core/base/parallel.h"
-#include "server/api/scoring.h"
+#include "server/api/scores/scoring.h"
 
 enum { PAGE_ENTRIES = 4096, TASK_ENTRIES = 64, MAX_THREADS = 8 };
 #define PAGE_BYTES MIB(8)

@@ -1,7 +1,7 @@
-#include "server/api/models.h"
+#include "server/api/models/models.h"
 
 #include "core/model/card.h"
-#include "server/api/scoring.h"
+#include "server/api/scores/scoring.h"
 #include "server/store/provision.h"
 
 /* The version that is or was last active or, if none has been, the latest. */

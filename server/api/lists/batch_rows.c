@@ -2,7 +2,7 @@
  *
  * One commit follows another, so whatever stops a batch, the rows that have entries are the first
  * ones. Single scores get their turn between two commits. */
-#include "server/api/batch.h"
+#include "server/api/lists/batch.h"
 
 #include "server/store/changes.h"
 

@@ -1,4 +1,4 @@
-#include "server/api/sources.h"
+#include "server/api/models/sources.h"
 
 #include "server/api/settings.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/lists/list.h"
-#include "server/api/scoring.h"
+#include "server/api/scores/scoring.h"
 #include "server/store/batches.h"
 
 struct batch {

@@ -1,8 +1,8 @@
-#include "server/api/uploads.h"
+#include "server/api/models/uploads.h"
 
 #include "core/base/sha256.h"
-#include "server/api/sources.h"
-#include "server/api/versions.h"
+#include "server/api/models/sources.h"
+#include "server/api/models/versions.h"
 #include "server/program/clock.h"
 #include "server/store/artefacts.h"
 #include "server/store/changes.h"

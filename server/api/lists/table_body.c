@@ -1,4 +1,4 @@
-#include "server/api/table_body.h"
+#include "server/api/lists/table_body.h"
 
 /* Browsers and curl give a file any of the later types. A workbook gets the reader's advice. */
 static const struct {

@@ -1,6 +1,6 @@
-#include "server/api/batches.h"
+#include "server/api/lists/batches.h"
 
-#include "server/api/batch.h"
+#include "server/api/lists/batch.h"
 #include "server/store/changes.h"
 
 #include <inttypes.h>

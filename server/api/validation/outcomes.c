@@ -1,9 +1,9 @@
-#include "server/api/outcomes.h"
+#include "server/api/validation/outcomes.h"
 
 #include "core/evaluation/monitoring.h"
 #include "core/table/outcome.h"
-#include "server/api/scoring.h"
-#include "server/api/table_body.h"
+#include "server/api/lists/table_body.h"
+#include "server/api/scores/scoring.h"
 #include "server/program/clock.h"
 #include "server/store/outcomes.h"
 

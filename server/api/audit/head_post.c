@@ -1,4 +1,4 @@
-#include "server/api/head_post.h"
+#include "server/api/audit/head_post.h"
 
 #include "server/api/service.h"
 #include "server/program/clock.h"

@@ -1,4 +1,4 @@
-#include "server/api/versions.h"
+#include "server/api/models/versions.h"
 
 #include "core/model/compatibility.h"
 #include "core/model/difference.h"

@@ -1,11 +1,11 @@
 /* Where a batch's patients come from. */
-#include "server/api/batch.h"
+#include "server/api/lists/batch.h"
 
 #include "core/genetics/files/unpacking.h"
 #include "core/lists/list_file.h"
 #include "core/lists/samples.h"
 #include "server/api/genotype_body.h"
-#include "server/api/table_body.h"
+#include "server/api/lists/table_body.h"
 
 #include <errno.h>
 

@@ -1,5 +1,5 @@
 /* A batch's reply: its rows in a file, and its id and counts in the headers. */
-#include "server/api/batch.h"
+#include "server/api/lists/batch.h"
 
 #include <ctype.h>
 #include <inttypes.h>

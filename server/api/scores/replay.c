@@ -1,7 +1,7 @@
-#include "server/api/replay.h"
+#include "server/api/scores/replay.h"
 
 #include "core/model/explain.h"
-#include "server/api/scoring.h"
+#include "server/api/scores/scoring.h"
 
 /* Identical means that both would be stored as the same bytes. */
 static bool compare(const struct scoring *scoring, const struct result *fresh, bool *identical,

@@ -1,7 +1,7 @@
-#include "server/api/impact.h"
+#include "server/api/models/impact.h"
 
-#include "server/api/rescoring.h"
-#include "server/api/versions.h"
+#include "server/api/models/rescoring.h"
+#include "server/api/models/versions.h"
 #include "server/program/clock.h"
 
 #define SPOOL_BYTES KIB(64)

@@ -1,4 +1,4 @@
-#include "server/api/scoring.h"
+#include "server/api/scores/scoring.h"
 
 #include "core/model/explain.h"
 #include "server/program/clock.h"

@@ -1,4 +1,4 @@
-#include "server/api/audit.h"
+#include "server/api/audit/audit.h"
 
 #include "core/base/text.h"
 #include "server/api/routes.h"

@@ -1,4 +1,4 @@
-#include "server/api/assessment.h"
+#include "server/api/scores/assessment.h"
 
 #include "core/model/explain.h"
 
