@@ -128,15 +128,17 @@ def test_shuffled_outcomes_do_no_better_than_chance(learn, rows, tmp_path):
     assert "No predictor was found" in (tmp_path / "report.html").read_text()
 
 
-def test_two_measures_of_one_thing_do_not_cancel_out(learn, rows):
-    draw = random.Random(1)
-    table = only(rows[:92], *PLANTED)
-    for row in table:
-        row["recount"] = int(row["vessel_count"]) + draw.gauss(0, 0.6)
-    assert predictors_of(learn(table, "--penalties", "0.01,0.01,0.01")) & {
-        "vessel_count",
-        "recount",
-    }
+def test_two_measures_of_one_thing_do_not_cancel_out(learn):
+    for draw in map(random.Random, range(5)):
+        table = [
+            {
+                "width": size + draw.gauss(0, 0.15),
+                "height": size + draw.gauss(0, 0.15),
+                "cancer": size + draw.gauss(0, 1) > 0,
+            }
+            for size in [draw.gauss(0, 1) for _ in range(92)]
+        ]
+        assert predictors_of(learn(table, "--penalties", "0.001,0.001,0.001"))
 
 
 def test_a_category_of_many_values_is_not_overlooked(learn):
