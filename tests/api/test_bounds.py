@@ -62,6 +62,12 @@ def test_years_that_add_up_to_the_limit_in_decimals_are_no_contradiction(api, ag
     api.try_score("plcom2012", {**SMOKER, **years, "years_quit": quit + 0.01}).expect(422)
 
 
+def test_an_unknown_age_is_no_lower_than_the_years_smoked_allow(api):
+    man = {**shipped("llp")["checks"][0]["inputs"], "sex": "male", "years_smoked": 44}
+    youngest = api.score("llp", {**man, "age": 49})["outputs"]["probability"]
+    assert api.score("llp", {**man, "age": None})["bounds"]["probability"][0] == youngest
+
+
 def test_contradictions_narrow_the_bounds(api):
     at_most = api.score("plcom2012", {**SMOKER, "years_smoked": 62 - 5 - 10})["outputs"]
     reply = api.score("plcom2012", {**SMOKER, "years_smoked": None})
