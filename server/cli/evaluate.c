@@ -55,6 +55,15 @@ static bool show(const struct evaluate *evaluate, struct buffer *text, struct er
     return evaluate->json ? print_document(text, NULL, err) : print_tables(text, err);
 }
 
+static bool check_report(const struct evaluate *evaluate, struct error *err)
+{
+    const char *const inputs[] = {evaluate->path, evaluate->model, evaluate->study.against.column};
+    for (size_t i = 0; i < COUNT_OF(inputs); i++)
+        if (!output_spares("--report", evaluate->report, inputs[i], err))
+            return false;
+    return true;
+}
+
 static bool run(struct evaluate *evaluate, struct error *err)
 {
     struct operand_file file;
@@ -139,5 +148,5 @@ bool command_evaluate(int argc, char **argv, struct error *err)
     evaluate.path = operands.items[0];
     evaluate.file.mapping = mapping_flags_options(&flags);
     study->threads = threads ? (size_t)threads : parallel_processors();
-    return run(&evaluate, err);
+    return check_report(&evaluate, err) && run(&evaluate, err);
 }

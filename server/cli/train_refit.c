@@ -122,6 +122,7 @@ static bool run(struct job *job, const char *model, const char *path, struct err
     struct trainer *trainer = &job->trainer;
     struct refit *refit = &job->refit;
     if (!trainer_start(trainer, err) || !outcome_options_read(&job->outcome, trainer, err) ||
+        !trainer_will_read(trainer, model, err) ||
         !(job->source = model_from_operand(model, err)) || !settle_plan(job, err) ||
         !read_people(job, path, err))
         return false;

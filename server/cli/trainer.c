@@ -12,7 +12,6 @@
 #include <libgen.h>
 #include <sodium.h>
 #include <stdio.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MAX_THREADS = 64, MAX_FOLDS = 1000 };
@@ -63,13 +62,6 @@ void trainer_open(struct trainer *trainer, const char *default_name)
     };
 }
 
-static bool is_same_file(const char *path, const char *other)
-{
-    struct stat a, b;
-    return stat(path, &a) == 0 && stat(other, &b) == 0 && S_ISREG(a.st_mode) &&
-           a.st_dev == b.st_dev && a.st_ino == b.st_ino;
-}
-
 static bool is_writable(struct trainer *trainer, const char *path, struct error *err)
 {
     if (strcmp(path, "-") == 0 || access(path, W_OK) == 0)
@@ -112,17 +104,21 @@ bool trainer_start(struct trainer *trainer, struct error *err)
            trainer_will_write(trainer, "-o", trainer->output ? trainer->output : "-", err);
 }
 
+bool trainer_will_read(const struct trainer *trainer, const char *path, struct error *err)
+{
+    for (size_t i = 0; i < trainer->destination_count; i++)
+        if (!output_spares(trainer->destinations[i].option, trainer->destinations[i].path, path,
+                           err))
+            return false;
+    return true;
+}
+
 static struct training_file *add_file(struct trainer *trainer, const char *role, const char *path,
                                       struct error *err)
 {
     struct training *training = &trainer->training;
-    for (size_t i = 0; i < trainer->destination_count; i++) {
-        if (is_same_file(path, trainer->destinations[i].path)) {
-            fail(err, ERR_INVALID, "", "%s would overwrite %s, which is being read",
-                 trainer->destinations[i].option, path);
-            return NULL;
-        }
-    }
+    if (!trainer_will_read(trainer, path, err))
+        return NULL;
     if (training->file_count == TRAINING_MAX_FILES) {
         fail(err, ERR_TOO_LARGE, "", "a trainer reads at most %d files", TRAINING_MAX_FILES);
         return NULL;

@@ -38,6 +38,9 @@ MUST_USE bool trainer_start(struct trainer *trainer, struct error *err);
 MUST_USE bool trainer_will_write(struct trainer *trainer, const char *option, const char *path,
                                  struct error *err);
 
+/* Refuses a file that an output would overwrite. The calls that hash a file do this themselves. */
+MUST_USE bool trainer_will_read(const struct trainer *trainer, const char *path, struct error *err);
+
 /* Records a file's SHA-256 for the artefact. A role that is used again gets a number. */
 MUST_USE bool trainer_hash_file(struct trainer *trainer, const char *role, const char *path,
                                 struct error *err);

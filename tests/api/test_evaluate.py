@@ -145,6 +145,13 @@ def test_a_refusal_names_its_cause(text, options, cause):
     assert cause in refusal(text, f"{PLAIN} {options}")
 
 
+def test_the_report_never_overwrites_the_cohort(tmp_path):
+    path, text = tmp_path / "cohort.csv", table([0, 1], [1, 2])
+    path.write_bytes(text.encode())
+    done = oncorisk("evaluate", path, *PLAIN.split(), "--report", path, status=1)
+    assert "--report would overwrite" in done.stderr and path.read_bytes() == text.encode()
+
+
 def test_tied_reversed_and_few():
     tied = evaluate(table([0, 1] * 6, [0.3] * 12), PLAIN)
     assert tied["auc"] == {"value": 0.5} and codes(tied) == {"all_tied", "too_few_events"}

@@ -134,3 +134,11 @@ def test_what_cannot_be_refitted_is_refused_with_its_cause(nodules):
     assert "--rule" in oncorisk(*nodules.arguments("--only", "cuts"), status=2).stderr
     nodules.edit("cohort.csv", lambda row: {"vessel_count": -1})
     assert "line 2, column vessel_count" in nodules.refusal()
+
+
+def test_the_original_artefact_is_never_overwritten(nodules, tmp_path):
+    path, text = tmp_path / "local.json", json.dumps(nodules.train())
+    path.write_text(text)
+    words = ["train", "refit", path, nodules.folder / "cohort.csv", "--outcome", "cancer"]
+    assert "-o would overwrite" in oncorisk(*words, "-o", path, status=1).stderr
+    assert path.read_text() == text
