@@ -100,8 +100,7 @@ static bool resolve_label(const struct parser *parser, const struct operand *cat
     if (label->type != OPERAND_LABEL || category->type != OPERAND_CATEGORY)
         return true;
     for (size_t i = 0; category->labels[i]; i++) {
-        if (strlen(category->labels[i]) == label->label_length &&
-            memcmp(category->labels[i], label->label, label->label_length) == 0) {
+        if (label_equals(label->label, label->label_length, category->labels[i])) {
             *label = *category;
             label->node = build_constant(parser->builder, (double)i);
             return true;

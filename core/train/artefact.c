@@ -1,6 +1,7 @@
 #include "core/train/artefact.h"
 
 #include "core/base/document.h"
+#include "core/model/lexer.h"
 #include "core/model/model.h"
 
 #include <math.h>
@@ -54,8 +55,7 @@ static void write_unseen_levels(struct writer *writer, const struct predictor *p
         if (spread->levels >> level & 1)
             continue;
         buffer_text(&when, when.size ? " or " : "");
-        predictor_spell(predictor, &when);
-        buffer_print(&when, " == '%s'", predictor->levels[level]);
+        spell_comparison(&when, predictor->name, "==", predictor->levels[level]);
         if (!detail.size)
             buffer_print(&detail, "The model was trained on nobody whose %s is %s", predictor->name,
                          predictor->levels[level]);

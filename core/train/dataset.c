@@ -1,5 +1,6 @@
 #include "core/train/dataset.h"
 
+#include "core/model/lexer.h"
 #include "core/table/outcome.h"
 
 #include <math.h>
@@ -172,18 +173,15 @@ static bool check_levels(const struct terms *terms, const struct predictor *pred
 
 static bool add_levels(struct terms *terms, const struct predictor *predictor, uint64_t levels)
 {
-    const char *spelled = buffer_string(&terms->spelling);
     while (levels &= levels - 1) {
         const int level = __builtin_ctzll(levels);
         const char *label = predictor->levels[level];
-        if (strchr(label, '\''))
-            return fail(
-                terms->err, ERR_INVALID, "",
-                "a category of '%s' has an apostrophe, which a model cannot hold: rename it",
-                predictor->name);
-        const struct dataset_term term = {PRINT("%s == '%s'", spelled, label), true, level,
+        terms->spelling.size = 0;
+        spell_comparison(&terms->spelling, predictor->name, "==", label);
+        const struct dataset_term term = {PRINT("%s", buffer_string(&terms->spelling)), true, level,
                                           level + 1};
-        if (!add_term(terms, PRINT("%s=%s", predictor->name, label), term))
+        if (!buffer_check(&terms->spelling, terms->err) ||
+            !add_term(terms, PRINT("%s=%s", predictor->name, label), term))
             return false;
     }
     return true;
@@ -223,7 +221,7 @@ static bool add_predictor(struct terms *terms)
         if (strcmp(other->name, predictor->name) == 0)
             return fail(terms->err, ERR_INVALID, "", "'%s' is listed twice", predictor->name);
     terms->spelling.size = 0;
-    predictor_spell(predictor, &terms->spelling);
+    spell_name(&terms->spelling, predictor->name);
     if (!buffer_check(&terms->spelling, terms->err))
         return false;
     if (predictor->type == INPUT_CATEGORY)

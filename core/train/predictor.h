@@ -35,9 +35,6 @@ MUST_USE bool predictor_adopt(const struct training *training, struct predictor 
 MUST_USE bool predictor_make_name_safe(struct predictor *predictor, struct arena *arena,
                                        struct error *err);
 
-/* Appends the name as an expression spells it. */
-void predictor_spell(const struct predictor *predictor, struct buffer *out);
-
 /* What the rows hold, leaving out missing cells. */
 struct spread {
     double min, max, mean, deviation;

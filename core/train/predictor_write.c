@@ -2,7 +2,6 @@
 #include "core/train/predictor.h"
 
 #include "core/base/number.h"
-#include "core/model/lexer.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -10,16 +9,6 @@
 /* How many times the data's range the limits lie beyond it. They are there to catch a wrong unit,
  * and `studied` warns long before. */
 static const double LIMIT_RANGES = 3;
-
-void predictor_spell(const struct predictor *predictor, struct buffer *out)
-{
-    static const char *const keywords[] = {"and", "or", "not", "true", "false"};
-    const struct token token = token_at(predictor->name);
-    bool plain = token.kind == TOKEN_NAME && token.length == strlen(predictor->name);
-    for (size_t i = 0; i < COUNT_OF(keywords); i++)
-        plain &= !token_is(&token, keywords[i]);
-    buffer_print(out, plain ? "%s" : "`%s`", predictor->name);
-}
 
 struct spread predictor_spread(const struct predictor *predictor, size_t rows)
 {

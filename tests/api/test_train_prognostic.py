@@ -161,6 +161,11 @@ def test_series_matrices_on_three_scales_give_the_same_model_as_one_table(study,
     assert again["inputs"]["batch"] == model["inputs"]["batch"]
 
 
+def test_a_batch_may_have_an_apostrophe(study):
+    study.edit("samples.csv", lambda row: {"batch": row["batch"].replace("site", "St Mary's ")})
+    assert "St Mary's 2" in study.train(*QUICK)["inputs"]["batch"]["values"]
+
+
 def test_a_gene_that_is_constant_in_a_batch_is_named(study):
     flat = {row["sample"]: 7 for row in study.rows("samples.csv") if row["batch"] == "site2"}
     study.edit("expression.csv", lambda row: flat if row["probe"] in ("probe1", "probe2") else {})

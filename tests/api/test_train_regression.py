@@ -150,6 +150,16 @@ def test_bad_data_are_refused_by_name(screened, change, words):
     assert all(word in message for word in words) and CANARY not in message, message
 
 
+def test_categories_with_apostrophes_are_served_as_trained(screened, daemon, tmp_path):
+    answers = {"city": "Don't know", "town": "'s-Hertogenbosch", "rural": "Hills'"}
+    screened.edit("cohort.csv", lambda row: {"setting": answers[row["setting"]]})
+    artefact = screened.train("--predictions", tmp_path / "own.csv")
+    assert "setting == 'Don''t know'" in [term["value"] for term in artefact["terms"]]
+    assert_serves_predictions(
+        daemon.api, artefact, screened.folder / "cohort.csv", tmp_path / "own.csv"
+    )
+
+
 def test_follow_up_must_be_plain_and_long_enough(followed):
     assert "nobody was followed that long" in followed.refusal("--years", "5,30")
     followed.edit("cohort.csv", lambda row: {"time": row["months"]})

@@ -1,5 +1,7 @@
 #include "core/train/causal/estimator.h"
 
+#include "core/model/lexer.h"
+
 #include <math.h>
 
 /* The predictor's value for a class of the fit: the first that occurs, or that of a term. */
@@ -73,8 +75,7 @@ static size_t open_guards(const struct estimator *estimator, struct buffer *text
             if (estimator->spreads[i].levels >> level & 1)
                 continue;
             buffer_text(text, opened ? " and " : "if(");
-            predictor_spell(parent, text);
-            buffer_print(text, " != '%s'", parent->levels[level]);
+            spell_comparison(text, parent->name, "!=", parent->levels[level]);
             opened = true;
         }
         buffer_text(text, opened ? ", " : "");

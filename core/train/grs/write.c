@@ -1,6 +1,7 @@
 /* The served model as an artefact. Its variants are bounded: a patient who lacks one gets a range.
  */
 #include "core/genetics/draft.h"
+#include "core/model/lexer.h"
 #include "core/train/grs/grs.h"
 #include "core/train/regression.h"
 
@@ -37,7 +38,7 @@ static bool write_equation(struct writer *writer, const struct grs *grs, struct 
     bool ok = true;
     for (size_t j = 0; ok && j < genetic; j++) {
         spelling.size = 0;
-        predictor_spell(&(struct predictor){grs->design.names[j]}, &spelling);
+        spell_name(&spelling, grs->design.names[j]);
         ok = buffer_check(&spelling, err) &&
              (terms[j].expression = arena_copy(arena, spelling.data, spelling.size, err));
     }

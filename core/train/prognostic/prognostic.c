@@ -27,9 +27,6 @@ static bool check_batches(struct training *training, const struct prognostic_stu
         sizes[study->batches.of_sample[tumours[i]]]++;
     for (size_t batch = 0; study->batches.count > 1 && batch < study->batches.count; batch++) {
         const char *name = study->batches.names[batch];
-        if (strchr(name, '\''))
-            return fail(err, ERR_INVALID, "",
-                        "batch %s has an apostrophe, which a model cannot hold: rename it", name);
         if (!sizes[batch])
             training_note(
                 training,

@@ -3,6 +3,8 @@
 #include "core/train/prognostic/merge.h"
 #include "core/train/prognostic/prognostic.h"
 
+#include "core/model/lexer.h"
+
 #include <math.h>
 
 enum { MAX_INPUTS = SCREEN_MAX_GENES + NAMED_FACTS, FEWEST_CHECKS = 3 };
@@ -112,7 +114,9 @@ static const char *spell_adjusted(struct writing *writing, size_t j, struct erro
     for (size_t batch = 0; batch < model->study.batches.count; batch++) {
         if (batch == writing->first_batch || isnan(writing->batch->values[batch]))
             continue;
-        buffer_print(&text, "if(batch == '%s', ", model->study.batches.names[batch]);
+        buffer_text(&text, "if(");
+        spell_comparison(&text, "batch", "==", model->study.batches.names[batch]);
+        buffer_text(&text, ", ");
         spell_line(&text, combat_line(&model->signature.combat, model->signature.probes[j], batch),
                    gene);
         buffer_text(&text, ", ");

@@ -110,7 +110,10 @@ static const char *only_value(const struct heir *heir, const json_t *warning)
 static void reverse(struct heir *heir, json_t *warning, const char *value)
 {
     const char *input = member_text(warning, "input");
-    set(heir, warning, "when", json_sprintf("%s != '%s'", input, value));
+    struct buffer when = {0};
+    spell_comparison(&when, input, "!=", value);
+    set(heir, warning, "when", when.failed ? NULL : json_stringn(when.data, when.size));
+    buffer_close(&when);
     set(heir, warning, "detail",
         json_sprintf("The %s were estimated only on patients whose %s is %s.",
                      heir->new_equation ? "weights" : "cuts", input, value));
