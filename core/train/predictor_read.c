@@ -170,13 +170,30 @@ static bool is_mostly_numbers(const struct frame *frame, const struct cells *cel
     return numbers > words;
 }
 
+/* Inputs share their names with a model's results. Another model's result is a usual predictor. */
+static bool names_a_result(const char *name)
+{
+    static const char *const results[] = {
+        "probability", "relative_risk", "case_control_probability", "hazard_ratio",
+        "linear",      "band",          "outside_studied"};
+    static const char survival[] = "survival_";
+    for (size_t i = 0; i < COUNT_OF(results); i++)
+        if (strcmp(name, results[i]) == 0)
+            return true;
+    double years;
+    const size_t length = strlen(name), skipped = strlen(survival);
+    return strncmp(name, survival, skipped) == 0 && name[length - 1] == 'y' &&
+           number_parse(name + skipped, length - skipped - 1, &years);
+}
+
 /* An input's name goes into JSON Pointers and expressions, which give meaning to a few signs. */
 bool predictor_make_name_safe(struct predictor *predictor, struct arena *arena, struct error *err)
 {
     static const char signs[] = "`/~\r\n\t";
-    if (!strpbrk(predictor->name, signs))
+    const bool taken = names_a_result(predictor->name);
+    if (!taken && !strpbrk(predictor->name, signs))
         return true;
-    char *name = arena_copy(arena, predictor->name, strlen(predictor->name), err);
+    char *name = arena_print(arena, err, "%s%s", taken ? "input_" : "", predictor->name);
     for (char *at = name; at && (at = strpbrk(at, signs));)
         *at = '_';
     predictor->heading = predictor->name;

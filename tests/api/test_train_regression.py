@@ -160,6 +160,17 @@ def test_categories_with_apostrophes_are_served_as_trained(screened, daemon, tmp
     )
 
 
+def test_predictors_may_be_named_like_results(followed, daemon, tmp_path):
+    names = {"probability": "marker", "survival_1y": "age", "band": "sex"}
+    followed.edit("cohort.csv", lambda row: {new: row[old] for new, old in names.items()})
+    options = ["--predictors", ",".join(names), "--cuts", 0.5]
+    artefact = followed.train(*options, "--predictions", tmp_path / "own.csv")
+    assert list(artefact["inputs"]) == [f"input_{name}" for name in names]
+    assert_serves_predictions(
+        daemon.api, artefact, followed.folder / "cohort.csv", tmp_path / "own.csv"
+    )
+
+
 def test_follow_up_must_be_plain_and_long_enough(followed):
     assert "nobody was followed that long" in followed.refusal("--years", "5,30")
     followed.edit("cohort.csv", lambda row: {"time": row["months"]})
