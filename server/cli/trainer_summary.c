@@ -3,12 +3,17 @@
 #include "core/base/document.h"
 #include "core/base/member.h"
 #include "core/base/place.h"
+#include "core/stats/distributions.h"
 
 #include <stdio.h>
 
 static void print_estimate(const json_t *estimate)
 {
     const json_t *interval = json_object_get(estimate, "ci");
+    if (!json_is_object(estimate) || json_is_null(json_array_get(interval, 1))) {
+        fputs("too large to show: use a smaller unit", stderr);
+        return;
+    }
     fprintf(stderr, "%#.4g", member_number(estimate, "value"));
     if (interval)
         fprintf(stderr, " (%#.4g to %#.4g)", json_number_value(json_array_get(interval, 0)),
@@ -34,8 +39,10 @@ static void print_coefficients(const struct place *coefficients)
             fprintf(stderr, "%-*s %11s %10s %9s  %s ratio (95%% CI)\n", (int)width, "Term",
                     "Weight", "SE", "P", odds ? "Odds" : "Hazard");
         print_padded(term.key, width);
-        fprintf(stderr, " %11.4g %10.3g %9.2g  ", member_number(term.json, "weight"),
-                member_number(term.json, "se"), member_number(ratio, "p"));
+        const double weight = member_number(term.json, "weight");
+        const double error = member_number(term.json, "se");
+        fprintf(stderr, " %11.4g %10.3g %9.2g  ", weight, error,
+                normal_two_sided_p(weight / error));
         print_estimate(ratio);
         fputc('\n', stderr);
     }

@@ -171,6 +171,12 @@ def test_predictors_may_be_named_like_results(followed, daemon, tmp_path):
     )
 
 
+def test_an_odds_ratio_that_overflows_is_not_printed_as_a_number(screened):
+    screened.edit("cohort.csv", lambda row: {"mol_per_l": float(row["pack_years"]) * 1e-9})
+    summary = oncorisk(*screened.arguments("--predictors", "mol_per_l")).stderr
+    assert "use a smaller unit" in summary and "nan" not in summary
+
+
 def test_follow_up_must_be_plain_and_long_enough(followed):
     assert "nobody was followed that long" in followed.refusal("--years", "5,30")
     followed.edit("cohort.csv", lambda row: {"time": row["months"]})
