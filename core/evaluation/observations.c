@@ -97,8 +97,14 @@ bool observations_complete(struct observations *observations, const struct study
                                      (!study->declared_index &&
                                       look_like_probabilities(scores->values, observations->rows));
     }
-    return !study->cut_count ||
-           band_by_cuts(&observations->scores[0], observations->rows, study, arena, err);
+    if (!study->cut_count)
+        return true;
+    if (observations->scores[0].is_probability &&
+        (study->cut_values[0] < 0 || study->cut_values[study->cut_count - 1] > 1))
+        return fail(err, ERR_INVALID, "",
+                    "%s is a probability, so %scuts must be from 0 to 1: 5%% is 0.05",
+                    observations->scores[0].label, study->option_mark);
+    return band_by_cuts(&observations->scores[0], observations->rows, study, arena, err);
 }
 
 double result_risk(const struct model *model, const struct result *result)

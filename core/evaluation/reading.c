@@ -281,6 +281,19 @@ static bool resolve_against(struct reader *reader, struct score_source *against,
                 "the file has no column '%.60s', and as a model: %.250s", name, why.detail);
 }
 
+static bool check_distinct(const struct reader *reader, struct error *err)
+{
+    const struct observations *observations = &reader->reading->observations;
+    const size_t outcome = reader->outcome.column;
+    const char *role = reader->study->time && reader->time_column == outcome ? "time" : NULL;
+    for (size_t i = 0; i < observations->score_count; i++)
+        if (!reader->mappings[i] && reader->score_columns[i] == outcome)
+            role = "prediction";
+    return !role ||
+           fail(err, ERR_INVALID, "", "column %s is the outcome, so it cannot also be the %s",
+                table_name(reader->table, outcome), role);
+}
+
 static bool bind_columns(struct reader *reader, struct error *err)
 {
     const struct study *study = reader->study;
@@ -333,7 +346,8 @@ bool reading_run(struct reading *reading, const struct study *study, const struc
     reading->arena.budget = study->memory_bytes;
     struct reader reader = {reading, study, file, .row_arena.budget = study->memory_bytes};
     struct row row;
-    bool ok = open_table(&reader, err) && bind_columns(&reader, err);
+    bool ok =
+        open_table(&reader, err) && bind_columns(&reader, err) && check_distinct(&reader, err);
     while (ok && (ok = table_next(reader.table, &row, err)) && row.cells)
         ok = study_continues(study, err) && read_row(&reader, &row, err);
     table_close(reader.table);

@@ -60,12 +60,12 @@ static void add_findings(struct summary *summary)
         summary_say(
             summary, BLOCK_PARAGRAPH,
             "Of two patients, %s gives the higher score to the one whose event comes first in "
-            "%s of pairs; chance is 50%%.",
+            "%s of pairs, a tie counting half; chance is 50%%.",
             name, number(summary, "c_index.value", AS_PERCENT));
     else if (member(summary, "auc"))
         summary_say(summary, BLOCK_PARAGRAPH,
-                    "Of a case and a control, %s gives the case the higher score in %s of pairs; "
-                    "chance is 50%%.",
+                    "Of a case and a control, %s gives the case the higher score in %s of pairs, "
+                    "a tie counting half; chance is 50%%.",
                     name, number(summary, "auc.value", AS_PERCENT));
     const char *difference = by_c ? "comparison.c_index_difference" : "comparison.auc_difference";
     if (member(summary, difference))
