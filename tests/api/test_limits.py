@@ -20,18 +20,15 @@ pytestmark = pytest.mark.sweep
 ELSEWHERE = {
     "Open connections": "test_overload.py",
     "Time for a request, and for its reply": "test_http.py",
+    "Time between requests": "test_overload.py",
     "Calls a minute for a key": "test_privacy.py",
     "Requests waiting for a commit": "test_overload.py",
 }
 TOO_COSTLY = [
-    "Time between requests",
-    "Rows of a batch",
-    "Bytes of a batch, unzipped",
     "Results of a model under monitoring",
     "A form's `genotypes` part",
     "Memory for a batch's genotypes",
     "Variants, where a missing one is imputed",
-    "Terms of a causal graph",
     "Rows times terms of a causal graph",
 ]
 
@@ -72,7 +69,9 @@ def test_just_under_and_just_over(tmp_path, what):
         status, said = outcome(daemon, trial, limit.over)
         assert status == limit.status, said
         if limit.over == limit.under + 1 and status != 503:
-            assert {limit.under, limit.under >> 10} & set(map(int, re.findall(r"\d+", said))), said
+            assert {limit.under, limit.under >> 10, limit.under >> 20} & set(
+                map(int, re.findall(r"\d+", said))
+            ), said
         check_cost(daemon, trial.memory_mib, trial.seconds)
     shutil.rmtree(daemon.data)
 

@@ -125,6 +125,16 @@ def test_idle_and_dripping_connections_do_not_lock_a_client_out(daemon):
 
 
 @pytest.mark.soak
+@pytest.mark.skipif(not LONG_FORM, reason="it waits for 75 s; run `make soak`")
+def test_a_connection_is_kept_for_75_seconds_after_a_request(daemon):
+    started = time.monotonic()
+    with send(daemon, head(daemon, target="/healthz", method="GET")) as connection:
+        connection.settimeout(120)
+        assert b" 200 " in connection.makefile("rb").read()
+    assert time.monotonic() - started >= 75
+
+
+@pytest.mark.soak
 @pytest.mark.unsanitized
 def test_memory_and_descriptors_stay_flat_under_a_mixed_load(daemon):
     seconds = 600 if LONG_FORM else 3

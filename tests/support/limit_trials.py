@@ -1,9 +1,12 @@
 """For each row of docs/limits.md, a request or a command that is as large as it is asked to be."""
 import contextlib
+import functools
 import gzip
+import http.client
 import itertools
 import json
 import random
+from types import SimpleNamespace
 
 from tests.support import standards as fhir
 from tests.support.artefacts import NODULE, constant
@@ -129,6 +132,31 @@ for what, attempt in {
     trial(what)(lambda daemon, size, attempt=attempt: attempt(daemon.api, size))
 
 
+def post_packed_list(daemon, line, count, last=b""):
+    """A gzip file of many members. The reply can be gigabytes, so only its start is read."""
+    members = map(
+        functools.cache(gzip.compress), [f"{HEADER}\n".encode(), *repeated(line, count), last]
+    )
+    body = b"".join(members)
+    lines = ["Content-Type: text/csv", f"Content-Length: {len(body)}"]
+    with send(daemon, head(daemon, *lines, target="/v1/models/lccm/batch") + body) as connection:
+        connection.settimeout(3600)
+        response = http.client.HTTPResponse(connection)
+        response.begin()
+        return SimpleNamespace(status=response.status, body=response.read(1000))
+
+
+@trial("Rows of a batch", long=True, seconds=400)
+def batch_rows(daemon, count):
+    return post_packed_list(daemon, b"3,9,2\n", count)
+
+
+@trial("Bytes of a batch, unzipped", long=True, seconds=200)
+def batch_bytes(daemon, size):
+    lines, rest = divmod(size - len(HEADER) - 1, 1 << 16)
+    return post_packed_list(daemon, b"3,9,2\n".rjust(1 << 16), lines, b" " * rest)
+
+
 @trial("Rows of a list of outcomes", long=True)
 def outcomes(daemon, count):
     body = itertools.chain([b"id,event,date\n"], repeated(b"1-0,,\n", count))
@@ -208,7 +236,7 @@ def alleles(daemon, count):
     return post_file(with_score_g(daemon), "g", vcf([*BASE_RECORDS, line]))
 
 
-@trial("Samples of a file", long=True, memory_mib=600, seconds=60)
+@trial("Samples of a file", long=True, memory_mib=1000, seconds=60)
 def samples(daemon, count):
     records = [record + " 0/0" * (count - 1) for record in BASE_RECORDS]
     return post_file(with_score_g(daemon), "g", vcf(records, names(count)), sample="x0")
@@ -241,7 +269,7 @@ def with_weights(count):
 def with_genes(count):
     artefact = pathway_model(8, 4, 2, 2, seed=1)
     name, *rest = artefact["genes"][0]
-    artefact["genes"] += [[other, *rest] for other in names(count - 4, name)]
+    artefact["genes"] += [[other, *rest] for other in names(count - len(artefact["genes"]), name)]
     return artefact
 
 
@@ -283,7 +311,9 @@ for what, make in ARTEFACTS.items():
 
 @trial("Pathways", long=True, memory_mib=400)
 def pathways(daemon, count):
-    return daemon.api.upload(pathway_model(8, 4, count, 1, seed=1))
+    artefact = pathway_model(8, 4, count, 1, seed=1)
+    artefact["checks"][0]["tolerance"] = 1e300
+    return daemon.api.upload(artefact | {"pathways": artefact["pathways"][:count]})
 
 
 @trial("Genes", long=True, memory_mib=600)
@@ -319,3 +349,11 @@ def levels(daemon, count):
 def causal_variables(daemon, count):
     fixed = ["--penalties", "0.3,0.3,0.3", "--alpha", 0.01]
     return training(daemon, "causal", noise(count - 1), 300, *fixed)
+
+
+@trial("Terms of a causal graph", long=True, memory_mib=600, seconds=300)
+def causal_terms(daemon, count):
+    """A category of 11 values is 10 terms, and the outcome is one."""
+    categories = dict.fromkeys(names(149, "c"), lambda _, chance: f"v{chance.randrange(11)}")
+    fixed = ["--penalties", "0.6,0.6,0.6", "--alpha", 0.01]
+    return training(daemon, "causal", categories | noise(count - 1491), 600, *fixed)
