@@ -60,7 +60,14 @@ def outcome(daemon, trial, size):
     return done.returncode, done.stderr
 
 
-@pytest.mark.parametrize("what", [what for what in TRIALS if LONG_FORM or not TRIALS[what].long])
+@pytest.mark.parametrize(
+    "what",
+    [
+        pytest.param(what, marks=[pytest.mark.unsanitized] if trial.long else [])
+        for what, trial in TRIALS.items()
+        if LONG_FORM or not trial.long
+    ],
+)
 def test_just_under_and_just_over(tmp_path, what):
     limit, trial = LIMITS[what], TRIALS[what]
     with FaultyDaemon(tmp_path, "--request-timeout", 300) as daemon:

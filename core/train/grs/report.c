@@ -83,7 +83,7 @@ static bool write_interactions(struct writer *writer, struct training *training,
     const struct grs_selection *selection = &grs->selection;
     struct arena scratch = {.budget = ARENA_UNLIMITED};
     struct interaction *pairs;
-    double *adjusted;
+    double *adjusted = NULL;
     const size_t most = selection->count * selection->count / 2;
     size_t count = 0, found = 0;
     bool ok = ARENA_NEW(arena, pairs, most, err) && ARENA_NEW(arena, adjusted, most, err);
