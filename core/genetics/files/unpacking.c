@@ -108,7 +108,7 @@ static enum outcome unpack_zip(void)
  */
 static bool format_calls(const bcf_hdr_t *bare, bcf1_t *record, kstring_t *text)
 {
-    static const char signs[16] = ".0123456789";
+    static const char signs[128] = ".0123456789";
     const size_t count = record->n_sample, start = text->l;
     const bcf_fmt_t *calls = record->n_fmt == 1 ? bcf_get_fmt(bare, record, "GT") : NULL;
     if (!calls || calls->type != BCF_BT_INT8 || calls->n != 2)
@@ -119,11 +119,14 @@ static bool format_calls(const bcf_hdr_t *bare, bcf1_t *record, kstring_t *text)
     text->l -= fixed; /* its line end */
     bool usual = fixed && kputs("\tGT", text) >= 0 && ks_expand(text, 4 * count + 2) == 0;
     char *at = text->s + text->l;
-    const uint8_t *pair = calls->p;
-    for (size_t i = 0; usual && i < count; i++, pair += 2, at += 4) {
-        const unsigned first = pair[0] >> 1, second = pair[1] >> 1;
-        usual = first <= 10 && second <= 10;
-        memcpy(at, (char[]){'\t', signs[first & 15], '/', signs[second & 15]}, 4);
+    const uint8_t *pair = calls->p, *const end = pair + (usual ? 2 * count : 0);
+    for (; pair < end; pair += 2, at += 4) {
+        const char first = signs[pair[0] >> 1], second = signs[pair[1] >> 1];
+        usual &= (first != 0) & (second != 0);
+        at[0] = '\t';
+        at[1] = first;
+        at[2] = '/';
+        at[3] = second;
     }
     text->l = usual ? text->l + 4 * count : start;
     return usual && kputc('\n', text) >= 0;
