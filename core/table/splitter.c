@@ -181,6 +181,42 @@ static bool parse_line(struct splitter *splitter, struct line *line)
     }
 }
 
+static size_t count_bytes(const char *text, size_t length, char byte)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < length; i++)
+        count += text[i] == byte;
+    return count;
+}
+
+/* Two stray quotes make valid CSV of the rows between them, and one row then has the start of one
+ * patient and the end of another. It shows in that each line is as wide as the whole record. */
+struct line_widths {
+    size_t narrowest, widest, quotes;
+};
+
+static void note_width(struct line_widths *widths, const struct line *line, char separator)
+{
+    const size_t width = count_bytes(line->text, line->length, separator) + 1;
+    if (line->length && width < widths->narrowest)
+        widths->narrowest = width;
+    if (width > widths->widest)
+        widths->widest = width;
+    widths->quotes += count_bytes(line->text, line->length, '"');
+}
+
+static bool check_widths(const struct buffer *cells, struct line_widths widths, uint64_t first,
+                         uint64_t last, struct error *err)
+{
+    const size_t width = count_bytes(cells->data, cells->size, '\0');
+    const bool all_quoted = widths.quotes >= 2 * width; /* so a program wrote it */
+    return all_quoted || widths.narrowest != width || widths.widest != width ||
+           fail(err, ERR_MALFORMED, "",
+                "lines %" PRIu64 " to %" PRIu64 " each look like a row, but quotes join them into "
+                "one; remove the quotes or the line breaks",
+                first, last);
+}
+
 static bool unquote_record(struct splitter *splitter, struct line *line, struct error *err)
 {
     const struct dialect *dialect = splitter->dialect;
@@ -191,12 +227,17 @@ static bool unquote_record(struct splitter *splitter, struct line *line, struct 
     splitter->unquoted.size = 0;
     splitter->record_ended = false;
     size_t bytes = 0;
+    struct line_widths widths = {SIZE_MAX, 0};
     while (line->text && (bytes += line->length + 1) <= dialect->max_record_bytes + 1) {
         const bool parsed = parse_line(splitter, line);
         if (!buffer_check(&splitter->unquoted, err))
             return false;
-        if (parsed && splitter->record_ended && !parser->quoted)
+        const bool ended = parsed && splitter->record_ended && !parser->quoted;
+        if (ended && line->number == first)
             return true;
+        note_width(&widths, line, dialect->separator);
+        if (ended)
+            return check_widths(&splitter->unquoted, widths, first, line->number, err);
         if (!parsed && line->number > first)
             break;
         if (!parsed) {

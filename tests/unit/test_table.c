@@ -86,6 +86,8 @@ Test(table, reads_or_refuses_awkward_files)
         {"a,b\n1,2\n\n3\n", "line 4 has 1 cell, where the header has 2"},
         {"a,b\n1,\"2\n3,4\n", "line 2 opens a quote that is never closed"},
         {"a,b\n\"1,2\n\"3\",4\n", "line 2 opens a quote that is never closed"},
+        {"a,b,c\n1,\"x,2\n\n3,y\",4\n", "lines 2 to 4 each look like a row, but quotes join them "
+                                        "into one; remove the quotes or the line breaks"},
         {"\n\n", "the file is empty: it needs a row of column names"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
