@@ -931,7 +931,10 @@ paths:
                 ids:
                   type: array
                   items: {type: string}
-                  description: Entries to erase. Those that this log does not hold are passed over.
+                  description: Entries to erase. One that this log does not hold is a 422.
+                again:
+                  type: boolean
+                  description: Repeats earlier erasures, passing over ids that a restore has lost.
             example: {client: admin, subject: MRN-0042}
       responses:
         "200": {$ref: "#/components/responses/Erasure"}

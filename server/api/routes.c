@@ -34,7 +34,7 @@ const struct route routes[] = {
      "score", score_repeat, .form = score_form},
     {"POST", "/v1/scores/search", ROLE_SCORE | ROLE_AUDIT, search_post, LANE_QUICK, SMALL_JSON,
      .action = "search"},
-    {"POST", "/v1/assess", ROLE_SCORE, assess_post, LANE_QUICK, SMALL_JSON, NULL, "assess",
+    {"POST", "/v1/assess", ROLE_SCORE, assess_post, LANE_QUICK, SMALL_JSON, NULL, ACTION_ASSESS,
      assess_repeat},
     {"GET", "/v1/scores/{id}", ROLE_SCORE | ROLE_AUDIT, score_get, .action = "read"},
     {"POST", "/v1/scores/{id}/replay", ROLE_SCORE | ROLE_AUDIT, replay_post, LANE_QUICK, SMALL_JSON,
@@ -96,7 +96,7 @@ const struct route routes[] = {
     {"GET", "/fhir/metadata", ROLES_PUBLIC, fhir_metadata_get, LANE_LOOP, .query = "_format",
      .write_error = fhir_error},
     {"POST", "/fhir/$assess", ROLE_SCORE, fhir_assess_post, LANE_LOOP, MIB(64), "model _format",
-     "assess", .write_error = fhir_error},
+     ACTION_ASSESS, .write_error = fhir_error},
     {"GET", "/fhir/RiskAssessment/{id}", ROLE_SCORE | ROLE_AUDIT, fhir_risk_get, .query = "_format",
      .action = "read", .write_error = fhir_error},
 

@@ -29,6 +29,7 @@ static bool erase_ids(void *context, const char *const *ids, struct error *err)
     struct erasing *erasing = context;
     struct writer *body = client_body(&erasing->client);
     write_object(body, NULL);
+    write_bool(body, "again", true);
     write_array(body, "ids");
     for (; *ids; ids++)
         write_text(body, NULL, *ids);

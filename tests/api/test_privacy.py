@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.artefacts import NODULE
 from tests.support.client import Client
+from tests.support.lists import SMOKER
 from tests.support.programs import CANARY, Daemon, oncorisk, wait_until
 from tests.support.records import GENERATION, flood, select, stored_bytes, tampering
 
@@ -80,9 +81,20 @@ def test_a_mistake_does_not_look_like_an_erasure(api):
 def test_an_id_must_match_in_full(daemon):
     score = daemon.api.score("lccm", NODULE)
     others = [f"{number_of(score)}-0000000000", "999999-0000000000"]
-    assert daemon.api.post("/v1/erasures", {"ids": others}).expect(200).json["erased"] == 0
+    for other in others:
+        refusal = daemon.api.post("/v1/erasures", {"ids": [score["id"], other]}).expect(422)
+        assert "/ids/1" in refusal.body.decode()
+    repeated = daemon.api.post("/v1/erasures", {"ids": others, "again": True})
+    assert repeated.expect(200).json["erased"] == 0
     twice = [score["id"]] * 2
     assert daemon.api.post("/v1/erasures", {"ids": twice}).expect(200).json["erased"] == 1
+
+
+def test_an_assessments_reasons_go_with_any_of_its_results(daemon):
+    results = daemon.api.post("/v1/assess", {"inputs": SMOKER}).expect(200).json["results"]
+    daemon.api.post("/v1/erasures", {"ids": [results[-1]["id"]]}).expect(200)
+    erased = select(daemon, "SELECT number FROM audit WHERE digest IS NOT NULL")
+    assert erased == [(number_of(results[0]) - 1,), (number_of(results[-1]),)]
 
 
 @pytest.mark.unsanitized

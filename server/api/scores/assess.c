@@ -86,18 +86,49 @@ bool assess_post(struct request *request, struct error *err)
            assessment_run(request, &state->assessment, err) && seal_reasons(request, state, err);
 }
 
+static const char *open_reasons(struct request *request, const struct entry *entry,
+                                int64_t *results, struct error *err)
+{
+    struct bytes plain;
+    if (!secret_decrypt(&request->service->store->secret, entry->part, &plain, request->arena, err))
+        return NULL;
+    struct unpacker in = {plain.data, plain.data + plain.size, request->arena};
+    *results = (int64_t)unpack_whole(&in);
+    const char *reasons = unpack_bytes(&in, NULL);
+    if (!reasons)
+        fail_memory(err);
+    return reasons;
+}
+
+bool assess_find_reasons(struct request *request, const struct entry *result,
+                         char id[ENTRY_ID_BYTES], struct error *err)
+{
+    struct database *database = request_database(request, err);
+    struct entry entry = *result;
+    int64_t results;
+    id[0] = '\0';
+    while (entry.version && entry.time_ms == result->time_ms &&
+           strcmp(entry.action, ACTION_ASSESS) == 0)
+        if (!database || !entries_read(database, request->service->store->versions,
+                                       entry.number - 1, &entry, request->arena, err))
+            return false;
+    if (!entry_is_done(&entry, ACTION_ASSESS) || !entry.part.data)
+        return true;
+    if (!open_reasons(request, &entry, &results, err))
+        return false;
+    if (entry.number + results >= result->number)
+        entry_id(&entry, id);
+    return true;
+}
+
 bool assess_repeat(struct request *request, const struct entry *original, struct error *err)
 {
     struct store *store = request->service->store;
     struct database *database = request_database(request, err);
-    struct bytes plain;
-    if (!database || !secret_decrypt(&store->secret, original->part, &plain, request->arena, err))
-        return false;
-    struct unpacker in = {plain.data, plain.data + plain.size, request->arena};
-    const int64_t results = (int64_t)unpack_whole(&in);
-    const char *reasons = unpack_bytes(&in, NULL);
+    int64_t results;
+    const char *reasons = database ? open_reasons(request, original, &results, err) : NULL;
     if (!reasons)
-        return fail_memory(err);
+        return false;
     struct writer *writer = begin_reply(request, reasons);
     for (int64_t i = 1; i <= results; i++) {
         struct entry entry;
