@@ -27,6 +27,9 @@ MUST_USE bool predictor_read(struct training *training, const struct frame *fram
                              bool categorical, struct arena *arena, struct predictor *predictor,
                              struct error *err);
 
+/* Whether they are numbers, each with the same text after it, which would pass for a category. */
+bool levels_share_a_unit(const struct levels *levels);
+
 /* Gives a number that came from elsewhere the vocabulary's declaration, where it fits. */
 MUST_USE bool predictor_adopt(const struct training *training, struct predictor *predictor,
                               size_t rows, struct arena *arena, struct error *err);

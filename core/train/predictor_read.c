@@ -3,6 +3,7 @@
 #include "core/base/text.h"
 #include "core/train/predictor.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -170,6 +171,26 @@ static bool is_mostly_numbers(const struct frame *frame, const struct cells *cel
     return numbers > words;
 }
 
+/* What follows the number in "12.5 mm", or NULL if the text is not like that. */
+static const char *unit_of(const char *text)
+{
+    const size_t digits = strspn(text + (*text == '-'), "0123456789.,");
+    const char *unit = text + (*text == '-') + digits;
+    unit += strspn(unit, " ");
+    return digits && *unit && !isdigit((unsigned char)*unit) ? unit : NULL;
+}
+
+bool levels_share_a_unit(const struct levels *levels)
+{
+    const char *first = levels->count > 2 ? unit_of(levels->names[0]) : NULL;
+    for (size_t i = 1; first && i < levels->count; i++) {
+        const char *unit = unit_of(levels->names[i]);
+        if (!unit || strcasecmp(unit, first) != 0)
+            return false;
+    }
+    return first;
+}
+
 /* Inputs share their names with a model's results. Another model's result is a usual predictor. */
 static bool names_a_result(const char *name)
 {
@@ -271,6 +292,10 @@ bool predictor_read(struct training *training, const struct frame *frame, const 
             err, not_numbers.code, "",
             "%.250s; correct it, name it with --missing, or list the column in --categorical",
             not_numbers.detail);
+    if (!categorical && levels_share_a_unit(&cells.levels))
+        return fail(
+            err, ERR_INVALID, "",
+            "'%s' has a unit in its cells: take it out, or list the column in --categorical", name);
     if (categorical || !cells.numbers)
         return make_category(&cells, arena, predictor, err);
     predictor->values = cells.numbers;

@@ -63,16 +63,11 @@ static bool read_column(const struct reader *reader, const struct heading *headi
 {
     struct candidates *columns = reader->columns;
     const bool asked_for = heading->listings & LISTED_ONLY;
-    const enum wording wording = screening_wording(reader->frame, heading->column);
-    const char *reason =
-        wording == WORDING_FREE ? "it is text with too many values for a category" : NULL;
+    const char *reason = screening_is_free_text(reader->frame, heading->column)
+                             ? "it is text with too many values for a category"
+                             : NULL;
     if (!asked_for && screening_names_identifier(heading->name))
         reason = "its heading is that of an identifier";
-    if (!reason && wording == WORDING_WITH_UNIT && !(heading->listings & LISTED_CATEGORICAL))
-        return fail(reader->err, ERR_INVALID, "",
-                    "'%s' has a unit in its cells: take it out, or name the column in "
-                    "--categorical or --ignore",
-                    heading->name);
     struct predictor predictor;
     if (!reason && !predictor_read(reader->training, reader->frame, heading->name,
                                    heading->listings & LISTED_CATEGORICAL, reader->arena,

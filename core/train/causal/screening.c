@@ -32,28 +32,8 @@ bool screening_names_identifier(const char *name)
     return ends_in_id(name);
 }
 
-/* What follows the number in "12.5 mm", or NULL if the text is not like that. */
-static const char *unit_of(const char *text)
-{
-    const size_t digits = strspn(text + (*text == '-'), "0123456789.,");
-    const char *unit = text + (*text == '-') + digits;
-    unit += strspn(unit, " ");
-    return digits && *unit && !isdigit((unsigned char)*unit) ? unit : NULL;
-}
-
-static bool all_share_a_unit(const struct levels *levels)
-{
-    const char *first = levels->count > 2 ? unit_of(levels->names[0]) : NULL;
-    for (size_t i = 1; first && i < levels->count; i++) {
-        const char *unit = unit_of(levels->names[i]);
-        if (!unit || strcasecmp(unit, first) != 0)
-            return false;
-    }
-    return first;
-}
-
 /* A column of numbers with a few words in it is a mistake to refuse, not a column to drop. */
-enum wording screening_wording(const struct frame *frame, size_t column)
+bool screening_is_free_text(const struct frame *frame, size_t column)
 {
     struct arena arena = {.budget = ARENA_UNLIMITED};
     struct levels levels = {0};
@@ -66,12 +46,10 @@ enum wording screening_wording(const struct frame *frame, size_t column)
         words += table_parse_number(frame->table,
                                     (struct cell){levels.names[i], strlen(levels.names[i])},
                                     &value) == CELL_NOT_NUMBER;
-    const bool has_unit = read && all_share_a_unit(&levels);
+    const bool is_free = levels.count > PREDICTOR_MAX_LEVELS && 2 * words > levels.count &&
+                         !levels_share_a_unit(&levels);
     arena_close(&arena);
-    if (has_unit)
-        return WORDING_WITH_UNIT;
-    return levels.count > PREDICTOR_MAX_LEVELS && 2 * words > levels.count ? WORDING_FREE
-                                                                           : WORDING_USABLE;
+    return is_free;
 }
 
 /* Whole numbers that rise from row to row, or that are a shuffled count of the rows. */

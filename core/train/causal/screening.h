@@ -8,13 +8,8 @@ enum { SCREENING_LEAST_IN_CLASS = 5 };
 
 bool screening_names_identifier(const char *name);
 
-enum wording {
-    WORDING_USABLE,
-    WORDING_FREE,      /* too many different texts for a category */
-    WORDING_WITH_UNIT, /* numbers, each with the same text after it */
-};
-
-enum wording screening_wording(const struct frame *frame, size_t column);
+/* Whether the column has too many different texts for a category. */
+bool screening_is_free_text(const struct frame *frame, size_t column);
 
 const char *why_serial_number(const struct predictor *predictor, size_t rows);
 const char *why_uninformative(const struct predictor *predictor, size_t rows);
