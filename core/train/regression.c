@@ -54,6 +54,39 @@ static bool choose_data(struct training *training, struct regression *regression
     return true;
 }
 
+static bool is_in_reference(const struct dataset *data, size_t first, size_t end, size_t row)
+{
+    for (size_t j = first; j < end; j++)
+        if (data->design.values[j][row] != 0)
+            return false;
+    return true;
+}
+
+/* A reference group has no term of its own, so the fit would blame an innocent one. */
+static bool check_references(const struct dataset *data, struct error *err)
+{
+    for (size_t first = 0, end = 0; first < data->design.columns; first = end) {
+        const struct predictor *predictor = &data->predictors[data->predictor_of[first]];
+        while (end < data->design.columns && data->predictor_of[end] == data->predictor_of[first])
+            end++;
+        if (!data->terms[first].indicator)
+            continue;
+        size_t people[2] = {0}, member = 0;
+        for (size_t row = 0; row < data->rows; row++)
+            if (is_in_reference(data, first, end, row))
+                people[data->events[member = row]]++;
+        if (!people[1] || (!people[0] && !data->response.times))
+            return fail(
+                err, ERR_INVALID, "",
+                "'%s' separates the outcomes: %s in its reference group (%s) has the outcome, so "
+                "the other weights would be infinite; merge that group with another",
+                predictor->name, people[1] ? "everyone" : "nobody",
+                predictor->bin_count ? "the first bin"
+                                     : predictor->levels[(size_t)predictor->values[member]]);
+    }
+    return true;
+}
+
 bool regression_fit(struct training *training, const struct dataset *candidates,
                     const struct regression_plan *plan, struct arena *arena,
                     struct regression *regression, struct error *err)
@@ -62,7 +95,7 @@ bool regression_fit(struct training *training, const struct dataset *candidates,
     const struct dataset *data = &regression->data;
     double *fitted;
     if (!regression_check_events(training, candidates, candidates->design.columns, err) ||
-        !choose_data(training, regression, arena, err) ||
+        !choose_data(training, regression, arena, err) || !check_references(data, err) ||
         !fit_model(&(struct fit_problem){data->design, data->response}, arena, &regression->fit,
                    err) ||
         !ARENA_NEW(arena, fitted, data->rows, err))

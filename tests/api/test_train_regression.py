@@ -141,6 +141,10 @@ def test_selection_from_noise_is_seen_through(trainer, tmp_path):
         (lambda row: {"setting": row["subject"]}, ["setting", "identifier"]),
         (lambda row: {"setting": "twon"} if row["subject"] == "P000009" else {}, ["setting=twon"]),
         (lambda row: {"height_cm": row["height_cm"][:2] + " dm"}, ["height_cm", "a unit"]),
+        (
+            lambda row: {"setting": "town"} if row["setting"] + row["cancer"] == "city1" else {},
+            ["'setting' separates", "nobody in its reference group (city)"],
+        ),
         (lambda row: {"age": ""}, ["no row is complete", "age"]),
         (lambda row: {"age": CANARY} if row["subject"] == "P000009" else {}, ["line 10", "age"]),
     ],
