@@ -90,6 +90,17 @@ uint8_t column_chromosome(const struct table *table, const struct row *row, size
     return chromosome_parse(slice_of(text));
 }
 
+bool ids_check_join(size_t joined, size_t rows, size_t samples, const char *what, struct error *err)
+{
+    if (!rows)
+        return fail(err, ERR_INVALID, "", "the table has no rows");
+    return (joined && (2 * joined >= rows || 2 * joined >= samples)) ||
+           fail(err, ERR_INVALID, "",
+                "only %zu of the table's %zu sample ids are among the %zu of the %s; both must "
+                "write them alike, with any leading zeros",
+                joined, rows, samples, what);
+}
+
 void error_in_file(struct error *err, const char *path)
 {
     const struct error cause = *err;

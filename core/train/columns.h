@@ -40,12 +40,10 @@ MUST_USE bool column_position(const struct table *table, const struct row *row, 
 /* As chromosome_parse, but it also takes a number as a spreadsheet may write it, such as 1.0. */
 uint8_t column_chromosome(const struct table *table, const struct row *row, size_t column);
 
-/* Whether two files that share `joined` ids can be about the same people. Either may cover many
- * more than the other, but not both. */
-static inline bool ids_join(size_t joined, size_t in_first, size_t in_second)
-{
-    return joined && (2 * joined >= in_first || 2 * joined >= in_second);
-}
+/* Fails unless a table and the samples of `what`, which share `joined` ids, can be about the same
+ * people. Either may cover many more than the other, but not both. */
+MUST_USE bool ids_check_join(size_t joined, size_t rows, size_t samples, const char *what,
+                             struct error *err);
 
 /* Puts the file's name before err's detail. */
 void error_in_file(struct error *err, const char *path);

@@ -113,7 +113,7 @@ def test_selection_among_thousands_of_real_variants_is_seen_through(tmp_path):
 @pytest.mark.parametrize(
     "change, words",
     [
-        (lambda row: {"subject": row["subject"][1:]}, "only 0 of the 1900 sample ids"),
+        (lambda row: {"subject": row["subject"][1:]}, "only 0 of the table's 1900 sample ids"),
         (lambda row: {"subject": "P000001"}, "line 3, column subject: repeats the id of line 2"),
         (lambda row: {"glioma": 0}, "too few events"),
         (lambda row: {"family_history": "no"}, "'family_history' has the same value"),

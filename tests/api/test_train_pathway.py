@@ -237,7 +237,7 @@ def no_squamous(row):
 @pytest.mark.parametrize(
     "name, change, message",
     [
-        ("training.csv", lambda row: {"sample": "x" + row["sample"]}, "only 0 of its 600 sample"),
+        ("training.csv", lambda row: {"sample": "x" + row["sample"]}, "only 0 of the table's 600"),
         ("training.csv", lambda row: {"sample": "P000001"}, "repeats the id of line 2"),
         ("training.csv", lambda row: {"sex": "male"}, "'sex'"),
         ("training.csv", lambda row: {"pack_years": row["age"]}, "'pack_years'"),

@@ -49,12 +49,8 @@ static bool join(struct training *training, struct grs_study *study, const struc
         line_of[sample] = data->lines[i];
         joined++;
     }
-    if (!ids_join(joined, data->rows, study->cohort->sample_count))
-        return fail(err, ERR_INVALID, "",
-                    "only %zu of the %zu sample ids in column %s are among the %zu of the "
-                    "genotypes; both files must write them alike",
-                    joined, data->rows, table_name(frame->table, column),
-                    study->cohort->sample_count);
+    if (!ids_check_join(joined, data->rows, study->cohort->sample_count, "genotypes", err))
+        return false;
     if (joined < data->rows)
         training_note(training, "Left out for having no genotypes: %zu of the people.",
                       data->rows - joined);

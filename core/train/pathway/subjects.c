@@ -148,12 +148,8 @@ bool subjects_read(const char *path, const char *outcome, const struct clinical_
         !name_index_make(cohort->samples, cohort->sample_count, arena, &joining.by_sample, err) ||
         !columns_read(path, kinds, KIND_COUNT, read_row, &joining, err))
         return false;
-    if (!ids_join(joining.joined, joining.joined + subjects->without_genotypes,
-                  cohort->sample_count))
-        return fail(err, ERR_INVALID, "",
-                    "%s: only %zu of its %zu sample ids are among the %zu of the genotypes; both "
-                    "must write them alike",
-                    path, joining.joined, joining.joined + subjects->without_genotypes,
-                    cohort->sample_count);
+    if (!ids_check_join(joining.joined, joining.joined + subjects->without_genotypes,
+                        cohort->sample_count, "genotypes", err))
+        return fail_in_file(err, path);
     return keep_usable(&joining, cohort, arena, err);
 }

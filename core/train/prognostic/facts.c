@@ -63,11 +63,7 @@ static bool join_rows(struct joining *joining, struct error *err)
         reader->listed[sample] = true;
         joined++;
     }
-    return ids_join(joined, frame->row_count, samples) ||
-           fail(err, ERR_INVALID, "",
-                "only %zu of the table's %zu sample ids are among the %zu of the expression; both "
-                "must write them alike",
-                joined, frame->row_count, samples);
+    return ids_check_join(joined, frame->row_count, samples, "expression", err);
 }
 
 static bool find_column(const struct joining *joining, enum fact fact, size_t *column,
