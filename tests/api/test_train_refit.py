@@ -142,3 +142,10 @@ def test_the_original_artefact_is_never_overwritten(nodules, tmp_path):
     words = ["train", "refit", path, nodules.folder / "cohort.csv", "--outcome", "cancer"]
     assert "-o would overwrite" in oncorisk(*words, "-o", path, status=1).stderr
     assert path.read_text() == text
+
+
+def test_rows_left_out_are_counted_by_the_reasons_that_apply(nodules):
+    first = nodules.rows("cohort.csv")[:3]
+    nodules.edit("cohort.csv", lambda row: {"nodule_count": ""} if row in first else {})
+    note = nodules.train()["about"]["notes"][0]
+    assert note.endswith("rows were left out: 3 lack an input such as nodule_count.")

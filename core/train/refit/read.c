@@ -116,20 +116,40 @@ static bool make_room(struct reading *reading, struct error *err)
     return true;
 }
 
+/* Appends as "4 lack the outcome", if there are any. */
+static void add_reason(struct buffer *reasons, size_t count, const char *reason)
+{
+    if (count)
+        buffer_print(reasons, "%s%zu %s", reasons->size ? "; " : "", count, reason);
+}
+
+static bool report_left_out(const struct reading *reading, struct error *err)
+{
+    const size_t rows = reading->all.rows;
+    struct buffer reasons = {0};
+    add_reason(&reasons, reading->without_outcome,
+               reading->times ? "lack the outcome or its time" : "lack the outcome");
+    add_reason(&reasons, reading->not_applicable, "are people whom the model is not for");
+    add_reason(&reasons, reading->unknown, "lack an input");
+    if (reading->unknown && reading->lacking)
+        buffer_print(&reasons, " such as %s", reading->lacking);
+    const char *text = rows ? buffer_string(&reasons) : "the file has none";
+    const bool usable =
+        buffer_check(&reasons, err) &&
+        (reading->kept || fail(err, ERR_INVALID, "", "no row can be used: %.200s", text));
+    if (usable && reading->kept < rows)
+        training_note(reading->refit->training, "%zu of %zu rows were left out: %s.",
+                      rows - reading->kept, rows, text);
+    buffer_close(&reasons);
+    return usable;
+}
+
 static bool finish(struct reading *reading, struct error *err)
 {
     struct refit *refit = reading->refit;
     const size_t rows = reading->all.rows;
-    struct error reasons;
-    error_set(&reasons, ERR_INVALID, "",
-              "%zu lack the outcome, %zu lack an input%s%s, and the model is not for %zu",
-              reading->without_outcome, reading->unknown, reading->lacking ? " such as " : "",
-              reading->lacking ? reading->lacking : "", reading->not_applicable);
-    if (reading->kept == 0)
-        return fail(err, ERR_INVALID, "", "no row can be used: %.200s", reasons.detail);
-    if (reading->kept < rows)
-        training_note(refit->training, "%zu of %zu rows were left out: %s.", rows - reading->kept,
-                      rows, reasons.detail);
+    if (!report_left_out(reading, err))
+        return false;
     refit->terms.rows = reading->kept;
     refit->data = (struct dataset){
         reading->kept,
