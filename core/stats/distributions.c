@@ -65,12 +65,12 @@ static bool fraction_extend(struct fraction *fraction, double a, double b)
 }
 
 /* The series (8.7.1) gives the lower tail, the fraction (8.9.2) the upper. */
-static double gamma_tail(double shape, double x, bool upper)
+static double gamma_upper(double shape, double x)
 {
     if (!(shape > 0 && x >= 0))
         return NAN;
     if (isinf(x))
-        return upper ? 0 : 1;
+        return 0;
     const double front = exp(shape * log(x) - x - log_gamma(shape));
     if (x < shape + 1) {
         double term = 1 / shape, sum = term;
@@ -78,23 +78,13 @@ static double gamma_tail(double shape, double x, bool upper)
             term *= x / (shape + k);
             sum += term;
         }
-        return upper ? 1 - front * sum : front * sum;
+        return 1 - front * sum;
     }
     struct fraction fraction = fraction_start(x + 1 - shape);
     for (int k = 1; k < MAX_TERMS; k++)
         if (!fraction_extend(&fraction, k * (shape - k), x + 2 * k + 1 - shape))
             break;
-    return upper ? front / fraction.value : 1 - front / fraction.value;
-}
-
-double gamma_lower(double shape, double x)
-{
-    return gamma_tail(shape, x, false);
-}
-
-double gamma_upper(double shape, double x)
-{
-    return gamma_tail(shape, x, true);
+    return front / fraction.value;
 }
 
 /* 8.17.22. `rest` is 1 - x, which callers know to more digits than a subtraction would give. */
@@ -120,11 +110,6 @@ static double beta_tail(double x, double rest, double a, double b)
                                      : 1 - beta_fraction(rest, x, b, a);
 }
 
-double beta_lower(double x, double a, double b)
-{
-    return beta_tail(x, 1 - x, a, b);
-}
-
 double chi_square_upper(double statistic, double freedom)
 {
     return gamma_upper(freedom / 2, statistic / 2);
@@ -142,10 +127,4 @@ double f_upper(double statistic, double numerator_freedom, double denominator_fr
 double t_two_sided_p(double statistic, double freedom)
 {
     return f_upper(statistic * statistic, 1, freedom);
-}
-
-double t_upper(double statistic, double freedom)
-{
-    const double tail = t_two_sided_p(statistic, freedom) / 2;
-    return statistic > 0 ? tail : 1 - tail;
 }

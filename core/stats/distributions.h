@@ -11,10 +11,4 @@ double normal_two_sided_p(double z);
 /* The chance of the statistic or more. */
 double chi_square_upper(double statistic, double freedom);
 double f_upper(double statistic, double numerator_freedom, double denominator_freedom);
-double t_upper(double statistic, double freedom);
 double t_two_sided_p(double statistic, double freedom);
-
-/* The regularised incomplete functions P(shape, x), Q(shape, x) and I_x(a, b). */
-double gamma_lower(double shape, double x);
-double gamma_upper(double shape, double x);
-double beta_lower(double x, double a, double b);

@@ -16,7 +16,7 @@ struct search {
     struct arena arena;
 };
 
-double fit_likelihood_ratio_p(const struct fit *larger, const struct fit *smaller)
+static double likelihood_ratio_p(const struct fit *larger, const struct fit *smaller)
 {
     if (larger->rank <= smaller->rank)
         return 1;
@@ -81,7 +81,7 @@ static bool eliminate(struct search *search, struct error *err)
                 continue;
             if (!fit_without(search, &current, group, &trial, err))
                 return false;
-            search->p[group] = fit_likelihood_ratio_p(&current, &trial);
+            search->p[group] = likelihood_ratio_p(&current, &trial);
             if (weakest == SIZE_MAX || search->p[group] >= search->p[weakest]) {
                 weakest = group;
                 best = trial;

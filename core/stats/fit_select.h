@@ -15,6 +15,3 @@ struct selection {
  * if forced. Fits are lenient, so a collinear group leaves, and one that separates stays. */
 MUST_USE bool fit_backward(const struct fit_problem *problem, const struct selection *selection,
                            bool *kept, double *p, struct error *err);
-
-/* The P value of what `larger` adds to `smaller`, which was fitted on the same rows. */
-double fit_likelihood_ratio_p(const struct fit *larger, const struct fit *smaller);
