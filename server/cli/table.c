@@ -18,8 +18,7 @@ static void append_item(struct buffer *cell, const json_t *value)
         write_json(&(struct writer){cell}, NULL, value);
 }
 
-/* Blanks the C0 and C1 controls, cuts the cell to max_width and returns its width in characters. */
-static size_t tidy_cell(struct buffer *cell, size_t max_width)
+size_t tidy_cell(struct buffer *cell, size_t max_width)
 {
     unsigned char *bytes = (unsigned char *)cell->data;
     size_t width = 0;

@@ -24,3 +24,6 @@ MUST_USE bool record_print(const json_t *object, const struct column *columns, s
 
 /* A report's headings, sentences and tables. */
 MUST_USE bool report_print(const struct summary *summary, struct error *err);
+
+/* Blanks the C0 and C1 controls, cuts the cell to max_width and returns its width in characters. */
+size_t tidy_cell(struct buffer *cell, size_t max_width);

@@ -4,6 +4,7 @@
 #include "core/base/member.h"
 #include "core/base/place.h"
 #include "core/stats/distributions.h"
+#include "server/cli/table.h"
 
 #include <stdio.h>
 
@@ -21,24 +22,29 @@ static void print_estimate(const json_t *estimate)
 }
 
 /* A category's name comes from the data, which must not steer the terminal. */
-static void print_padded(const char *name, size_t width)
+static size_t fill_name(struct buffer *cell, const char *name)
 {
-    for (size_t i = 0, length = strlen(name); i < width; i++)
-        fputc(i < length && (unsigned char)name[i] >= ' ' ? name[i] : ' ', stderr);
+    cell->size = 0;
+    buffer_text(cell, name);
+    return tidy_cell(cell, 0);
 }
 
 static void print_coefficients(const struct place *coefficients)
 {
     size_t width = strlen("Term");
-    for (struct place term = {0}; place_next(coefficients, &term);)
-        width = strlen(term.key) > width ? strlen(term.key) : width;
+    struct buffer cell = {0};
+    for (struct place term = {0}; place_next(coefficients, &term);) {
+        const size_t own = fill_name(&cell, term.key);
+        width = own > width ? own : width;
+    }
     for (struct place term = {0}; place_next(coefficients, &term);) {
         const json_t *odds = json_object_get(term.json, "odds_ratio");
         const json_t *ratio = odds ? odds : json_object_get(term.json, "hazard_ratio");
         if (term.index == 0)
             fprintf(stderr, "%-*s %11s %10s %9s  %s ratio (95%% CI)\n", (int)width, "Term",
                     "Weight", "SE", "P", odds ? "Odds" : "Hazard");
-        print_padded(term.key, width);
+        const size_t padding = width - fill_name(&cell, term.key);
+        fprintf(stderr, "%s%*s", buffer_string(&cell), (int)padding, "");
         const double weight = member_number(term.json, "weight");
         const double error = member_number(term.json, "se");
         fprintf(stderr, " %11.4g %10.3g %9.2g  ", weight, error,
@@ -46,6 +52,7 @@ static void print_coefficients(const struct place *coefficients)
         print_estimate(ratio);
         fputc('\n', stderr);
     }
+    buffer_close(&cell);
 }
 
 static void print_performance(const json_t *performance)

@@ -3,6 +3,7 @@ import hashlib
 import json
 import math
 import random
+import re
 import statistics
 
 import pytest
@@ -180,6 +181,12 @@ def test_an_odds_ratio_that_overflows_is_not_printed_as_a_number(screened):
     screened.edit("cohort.csv", lambda row: {"mol_per_l": float(row["pack_years"]) * 1e-9})
     summary = oncorisk(*screened.arguments("--predictors", "mol_per_l")).stderr
     assert "use a smaller unit" in summary and "nan" not in summary
+
+
+def test_the_summary_lines_up_names_with_accents(screened):
+    screened.edit("cohort.csv", lambda row: {"größe": row["height_cm"]})
+    lines = oncorisk(*screened.arguments("--predictors", "age,größe", "--select", 0)).stderr
+    assert len({re.match(r"\S+ +\S+", line).end() for line in lines.splitlines()[2:4]}) == 1
 
 
 def test_follow_up_must_be_plain_and_long_enough(followed):
