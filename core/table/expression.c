@@ -1,5 +1,6 @@
 #include "core/table/expression.h"
 
+#include "core/base/number.h"
 #include "core/table/lines.h"
 
 #include <strings.h>
@@ -54,9 +55,12 @@ static bool divide_series(struct lines *lines, struct series *series, struct err
 static bool read_row(const struct table *table, const struct row *row, struct expression_file *file,
                      struct error *err)
 {
-    if (!row->cells[0].length)
+    const struct cell name = row->cells[0];
+    double number;
+    /* A fraction is a measurement, so the column of names is missing. Whole numbers can be ids. */
+    if (!name.length || (number_parse(name.text, name.length, &number) && strchr(name.text, '.')))
         return table_fail(table, row->line, 0, err, "must name a probe or a gene");
-    const char *probe = arena_copy(&file->arena, row->cells[0].text, row->cells[0].length, err);
+    const char *probe = arena_copy(&file->arena, name.text, name.length, err);
     const size_t bytes = file->sample_count * sizeof(double);
     double *values = (double *)buffer_reserve(&file->value_list, bytes);
     if (!probe || !values)

@@ -212,6 +212,11 @@ def test_no_input_is_overwritten_or_half_read(study):
     assert "not a pipe" in oncorisk("combat", "/dev/stdin", stdin=matrix, status=1).stderr
 
 
+def test_a_matrix_without_its_column_of_probes_is_refused(tmp_path):
+    (tmp_path / "bare.csv").write_text("s1,s2,s3\n7.25,7.5,8.5\n6.5,6.25,7.75\n")
+    assert "must name a probe" in oncorisk("combat", tmp_path / "bare.csv", status=1).stderr
+
+
 def test_a_real_two_channel_series_takes_its_reference(tmp_path):
     series = shared("data/expression/GSE11969_series_matrix_trimmed.txt")
     header, row = (
