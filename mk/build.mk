@@ -1,6 +1,6 @@
 # How the library and the two programs are compiled and linked.
 
-CFLAGS ?= -O2 -g
+CFLAGS ?= -O2 -g -D_FORTIFY_SOURCE=2
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wvla -Wformat=2 -Werror
 C_WARNINGS := -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers
 DEFINES := -I. -D_GNU_SOURCE -DONCORISK_VERSION='"$(VERSION)"'
