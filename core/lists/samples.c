@@ -1,7 +1,7 @@
 #include "core/lists/samples.h"
 
 #include "core/base/parallel.h"
-#include "core/genetics/files/matching.h"
+#include "core/genotype_files/matching.h"
 #include "core/lists/feed.h"
 #include "core/model/dependence.h"
 #include "core/model/genotypes.h"

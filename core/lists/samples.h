@@ -1,7 +1,7 @@
 /* The samples of a genotype file as a source of patients, each joined to its row of covariates. */
 #pragma once
 
-#include "core/genetics/files/genotype_file.h"
+#include "core/genotype_files/genotype_file.h"
 #include "core/lists/list_file.h"
 
 struct sample_files {

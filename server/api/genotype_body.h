@@ -1,7 +1,7 @@
 /* A request that brings a file of genotypes. */
 #pragma once
 
-#include "core/genetics/files/genotype_file.h"
+#include "core/genotype_files/genotype_file.h"
 #include "server/api/request.h"
 
 /* The parts of a score's form, and of a batch's. */

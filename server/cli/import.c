@@ -1,4 +1,4 @@
-#include "core/genetics/files/pgs_artefact.h"
+#include "core/genotype_files/pgs_artefact.h"
 #include "core/model/model.h"
 #include "server/cli/commands.h"
 #include "server/cli/output.h"

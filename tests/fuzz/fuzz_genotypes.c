@@ -1,5 +1,5 @@
 /* The input is a consumer's raw data or a VCF, which is matched to a model's variants. */
-#include "core/genetics/files/matching.h"
+#include "core/genotype_files/matching.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <unistd.h>

@@ -1,5 +1,5 @@
 /* The input is a scoring file of the PGS Catalog. */
-#include "core/genetics/files/pgs.h"
+#include "core/genotype_files/pgs.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <math.h>

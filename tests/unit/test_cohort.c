@@ -1,4 +1,4 @@
-#include "core/genetics/cohort.h"
+#include "core/genotype_files/cohort.h"
 
 #include <criterion/criterion.h>
 #include <math.h>

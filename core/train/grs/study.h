@@ -2,7 +2,7 @@
  * a case, so it is done once, outside the folds. */
 #pragma once
 
-#include "core/genetics/cohort.h"
+#include "core/genotype_files/cohort.h"
 #include "core/train/dataset.h"
 #include "core/train/variant_quality.h"
 

@@ -3,7 +3,7 @@
  * tested in about as many people. */
 #pragma once
 
-#include "core/genetics/cohort.h"
+#include "core/genotype_files/cohort.h"
 
 struct signal {
     size_t variant;      /* the caller's own number for it */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/genetics/alleles.h"
-#include "core/genetics/cohort.h"
+#include "core/genotype_files/cohort.h"
 #include "core/train/name_index.h"
 
 /* A chromosome and a position as one number, which orders them. */

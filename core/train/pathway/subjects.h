@@ -2,7 +2,7 @@
  * control: all of age, sex, pack-years and diagnosis, and at least 90% of their genotypes. */
 #pragma once
 
-#include "core/genetics/cohort.h"
+#include "core/genotype_files/cohort.h"
 #include "core/train/clinical.h"
 #include "core/train/pathway/predictors.h"
 

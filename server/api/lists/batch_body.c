@@ -1,7 +1,7 @@
 /* Where a batch's patients come from. */
 #include "server/api/lists/batch.h"
 
-#include "core/genetics/files/unpacking.h"
+#include "core/genotype_files/unpacking.h"
 #include "core/lists/list_file.h"
 #include "core/lists/samples.h"
 #include "server/api/genotype_body.h"

@@ -1,7 +1,7 @@
 #include "server/api/scores/scores.h"
 
+#include "core/genotype_files/patient_file.h"
 #include "core/model/explain.h"
-#include "core/model/genotypes_file.h"
 #include "server/api/fhir/fhir.h"
 #include "server/api/genotype_body.h"
 #include "server/api/scores/scoring.h"

@@ -1,7 +1,7 @@
-#include "core/genetics/cohort.h"
+#include "core/genotype_files/cohort.h"
 
 #include "core/base/buffer.h"
-#include "core/genetics/files/genotype_file.h"
+#include "core/genotype_files/genotype_file.h"
 
 #include <math.h>
 #include <stdlib.h>

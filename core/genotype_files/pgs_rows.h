@@ -1,7 +1,7 @@
 /* The rows of a scoring file. Not for use outside this folder. */
 #pragma once
 
-#include "core/genetics/files/pgs.h"
+#include "core/genotype_files/pgs.h"
 
 enum pgs_column {
     RSID,

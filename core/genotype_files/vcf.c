@@ -1,7 +1,7 @@
 /* VCF 4.1 to 4.5. Only the columns that a score needs are parsed, which takes a fraction of the
  * time that htslib needs to build a record, and cannot end the process. */
-#include "core/genetics/files/assembly.h"
-#include "core/genetics/files/vcf_calls.h"
+#include "core/genotype_files/assembly.h"
+#include "core/genotype_files/vcf_calls.h"
 
 #ifdef __SSE2__
 #include <emmintrin.h>

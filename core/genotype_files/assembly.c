@@ -1,4 +1,4 @@
-#include "core/genetics/files/assembly.h"
+#include "core/genotype_files/assembly.h"
 
 #include <ctype.h>
 #include <strings.h>

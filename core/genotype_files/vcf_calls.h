@@ -1,7 +1,7 @@
 /* The samples' columns of one VCF record: GT, DS and FT. */
 #pragma once
 
-#include "core/genetics/files/reader.h"
+#include "core/genotype_files/reader.h"
 
 enum { VCF_MAX_ALLELES = 16384 };
 

@@ -3,8 +3,8 @@
  * alleles.
  */
 #include "core/base/text.h"
-#include "core/genetics/files/assembly.h"
-#include "core/genetics/files/reader.h"
+#include "core/genotype_files/assembly.h"
+#include "core/genotype_files/reader.h"
 
 #include <ctype.h>
 

@@ -1,7 +1,7 @@
-#include "core/genetics/files/pgs_artefact.h"
+#include "core/genotype_files/pgs_artefact.h"
 
 #include "core/genetics/draft.h"
-#include "core/genetics/files/matching.h"
+#include "core/genotype_files/matching.h"
 
 #include <stdio.h>
 

@@ -1,6 +1,6 @@
-#include "core/model/genotypes_file.h"
+#include "core/genotype_files/patient_file.h"
 
-#include "core/genetics/files/matching.h"
+#include "core/genotype_files/matching.h"
 
 static bool read_file(struct patient *patient, struct genotype_source source, struct error *err)
 {

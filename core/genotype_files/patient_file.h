@@ -1,7 +1,7 @@
 /* A patient's genotypes from a file. */
 #pragma once
 
-#include "core/genetics/files/genotype_file.h"
+#include "core/genotype_files/genotype_file.h"
 #include "core/model/genotypes.h"
 
 /* Reads a request as patient_read_request does, except that it may be NULL or lack `inputs`, and

@@ -1,4 +1,4 @@
-#include "core/genetics/files/unpacking.h"
+#include "core/genotype_files/unpacking.h"
 
 #include "core/base/arena.h"
 

@@ -1,4 +1,4 @@
-#include "core/genetics/files/matching.h"
+#include "core/genotype_files/matching.h"
 
 struct matching {
     struct panel *panel;

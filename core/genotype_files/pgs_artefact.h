@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/base/writer.h"
-#include "core/genetics/files/pgs.h"
 #include "core/genetics/genetics.h"
+#include "core/genotype_files/pgs.h"
 
 struct pgs_naming {
     const char *name;

@@ -1,8 +1,8 @@
 /* A file's sites, matched to a model's variants. */
 #pragma once
 
-#include "core/genetics/files/genotype_file.h"
 #include "core/genetics/panel.h"
+#include "core/genotype_files/genotype_file.h"
 
 /* Opens, fills and finishes the panel, which is of use while the file is open. Close it whatever
  * the result. */

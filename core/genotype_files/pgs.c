@@ -1,7 +1,7 @@
 /* The header of a scoring file, and the file as a whole. */
 #include "core/base/text.h"
-#include "core/genetics/files/pgs_rows.h"
 #include "core/genetics/genetics.h"
+#include "core/genotype_files/pgs_rows.h"
 #include "core/table/lines.h"
 
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-#include "core/genetics/files/pgs_rows.h"
+#include "core/genotype_files/pgs_rows.h"
 
 #include "core/base/text.h"
 

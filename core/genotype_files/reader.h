@@ -2,8 +2,8 @@
  */
 #pragma once
 
-#include "core/genetics/files/genotype_file.h"
-#include "core/genetics/files/unpacking.h"
+#include "core/genotype_files/genotype_file.h"
+#include "core/genotype_files/unpacking.h"
 #include "core/table/lines.h"
 
 enum { READER_MAX_LINE_BYTES = 64 << 20, READER_MAX_SAMPLES = 5000000 };

@@ -1,4 +1,4 @@
-#include "core/genetics/files/vcf_calls.h"
+#include "core/genotype_files/vcf_calls.h"
 
 #include "core/base/number.h"
 

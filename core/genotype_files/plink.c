@@ -1,6 +1,6 @@
 /* PLINK's binary set. The .bed is mapped, and its rows are used where they lie. */
 #include "core/base/buffer.h"
-#include "core/genetics/files/reader.h"
+#include "core/genotype_files/reader.h"
 
 #include <inttypes.h>
 #include <sys/mman.h>

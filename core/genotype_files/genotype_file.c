@@ -1,5 +1,5 @@
-#include "core/genetics/files/assembly.h"
-#include "core/genetics/files/reader.h"
+#include "core/genotype_files/assembly.h"
+#include "core/genotype_files/reader.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
