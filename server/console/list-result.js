@@ -52,7 +52,7 @@ export async function readListResult(reply, output, onProgress) {
   const questions = new Map();
   /** @type {Map<string, number> | undefined} */
   let columns;
-  let [version, done, warned] = [0, 0, 0];
+  let [version, done, warned, unbanded] = [0, 0, 0, 0];
   for await (const rows of csvRows(reply.blob)) {
     for (const row of rows) {
       if (!columns) {
@@ -62,8 +62,10 @@ export async function readListResult(reply, output, onProgress) {
       const known = columns;
       const get = (/** @type {string} */ name) => row[known.get(name) ?? -1];
       const status = get("status");
-      if (status === "scored" || status === "estimated")
+      if (status === "scored" || status === "estimated") {
         kept.values.push(Number(get(`output_${output}`) ?? get(output)));
+        if (!get("band")) unbanded++;
+      }
       if (status === "bounded") {
         // No threshold is sure to invite someone to whom the model may not apply.
         kept.lows.push(
@@ -96,5 +98,6 @@ export async function readListResult(reply, output, onProgress) {
     refusals,
     questions,
     warned,
+    unbanded,
   };
 }

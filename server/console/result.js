@@ -38,14 +38,25 @@ export function refusalSection(status, errors) {
   );
 }
 
+/** How far a single value may be out. An interval does not allow for an estimate's error, so the
+ * bounds take its place.
+ * @param {Quantity} quantity
+ * @param {Result} result */
+function doubts(quantity, { outputs, bounds, intervals }) {
+  const interval = intervals?.[quantity.name];
+  if (outputs && bounds)
+    return note(
+      `This rests on an estimate. The real answers could give ${quantity.showRange(bounds[quantity.name])}.`,
+    );
+  return interval && note(`95% confidence interval: ${quantity.showRange(interval)}.`);
+}
+
 /** @param {Card} card
  * @param {Result} result */
 function headline(card, result) {
   const quantity = new Quantity(card);
   const isCriteria = card.kind === "criteria" && card.bands;
   const band = result.band ? words(result.band) : "No band";
-  const interval = result.intervals?.[quantity.name];
-  const bounds = result.outputs && result.bounds?.[quantity.name];
   return h(
     "div",
     { class: "verdict stack tight" },
@@ -73,11 +84,7 @@ function headline(card, result) {
       note(
         "Something is unknown, so this is the lowest and the highest result that the patient could have.",
       ),
-    bounds &&
-      note(
-        `Something unknown was estimated. The true result lies from ${quantity.showRange(bounds)}.`,
-      ),
-    interval && note(`95% confidence interval: ${quantity.showRange(interval)}.`),
+    doubts(quantity, result),
   );
 }
 
@@ -93,17 +100,15 @@ function extentOf({ name }, { outputs, bounds }) {
 function pictures(card, result) {
   if (card.kind === "criteria") return [];
   const [primary, banded] = [new Quantity(card), Quantity.banded(card)];
+  const extent = extentOf(banded, result);
+  // A marker that lay within one band would give the band that the service withheld.
+  if (!result.band && banded.cuts.every((cut) => extent[0] >= cut === extent[1] >= cut))
+    banded.cuts = [];
   // An index without bands has nothing to be measured against, so any scale would be invented.
   const hasScale = banded.cuts.length > 0 || !(banded.isChance || banded.type === "index");
   return [
     primary.isChance && iconArray(primary, extentOf(primary, result)),
-    hasScale &&
-      scale(
-        banded,
-        extentOf(banded, result),
-        card.bands?.names ?? [],
-        banded.name !== primary.name,
-      ),
+    hasScale && scale(banded, extent, card.bands?.names ?? [], banded.name !== primary.name),
   ];
 }
 
@@ -153,7 +158,7 @@ function otherOutputs(card, result) {
         "Other outputs",
         ["Output", "#Value"],
         others.map((quantity) => [
-          [words(quantity.name), note(quantity.meaning)],
+          [words(quantity.name), note(quantity.meaning), doubts(quantity, result)],
           quantity.showFrom(result),
         ]),
       ),

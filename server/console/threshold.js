@@ -3,7 +3,7 @@ import { labelled } from "./controls.js";
 import { fill, h, svg } from "./dom.js";
 import { count, counted, percent } from "./format.js";
 import { plot, roundStep } from "./plot.js";
-import { note } from "./widgets.js";
+import { note, notice } from "./widgets.js";
 
 /** @import {ListResult} from "./list-result.js" */
 /** @import {Quantity} from "./quantity.js" */
@@ -96,7 +96,7 @@ function histogram(quantity, values, edges) {
 
 /** @param {Quantity} quantity
  * @param {ListResult} list with at least one value or range */
-export function thresholdExplorer(quantity, { values, lows, highs, counts }) {
+export function thresholdExplorer(quantity, { values, lows, highs, counts, unbanded }) {
   const spread = values.length > 0 ? values : highs;
   const edges = binEdges(spread, quantity.cuts);
   const chart = histogram(quantity, values, edges);
@@ -143,6 +143,13 @@ export function thresholdExplorer(quantity, { values, lows, highs, counts }) {
       { class: "stack" },
       labelled(quantity.isChance ? "Threshold (%)" : "Threshold", box),
       outcome,
+      quantity.cuts.length > 0 &&
+        unbanded > 0 &&
+        notice(
+          "caution",
+          `The band was withheld from ${counted(unbanded, "patient")}.`,
+          "They are counted by their number here, but the model’s cuts do not hold for them.",
+        ),
       note("Moving it changes no result and no band."),
     ),
   );

@@ -96,3 +96,10 @@ def test_a_dropped_file_that_is_no_list_says_why(page):
         "document.querySelector('.drop-zone').dispatchEvent(new DragEvent('drop', {dataTransfer}))"
     )
     page.see("The console takes CSV")
+
+
+def test_the_threshold_says_for_whom_the_cuts_do_not_hold(page):
+    page.go("#/lists/lccm")
+    page.give_file("nodules.csv", "years_quit,vessel_count,nodule_count\n40,0,2\n3,9,2\n3,,2\n")
+    page.press("Score the list")
+    page.see("The band was withheld from 1 patient.")

@@ -99,3 +99,32 @@ def test_the_curl_line_makes_the_same_call(api, page):
     page.press("Score")
     shown, again = last_result(api), run_shown_command(api, page)
     assert (again["subject"], again["outputs"]) == (subject, shown["outputs"])
+
+
+def test_the_scale_does_not_give_a_band_that_was_withheld(page):
+    page.go("#/score/lccm")
+    page.press("Fill in an example")
+    page.type("Vessels", 0)
+    page.type("Years since quitting", 10)
+    page.press("Score")
+    assert "Likely benign" in page.text(".scale")
+    page.type("Years since quitting", 40)
+    page.press("Score")
+    page.see("No band")
+    assert page.text(".scale .key") == "This patient"
+
+
+def test_every_output_has_its_interval_or_else_the_bounds_of_an_estimate(api, page):
+    model = small_logistic(covariance=[[0.01, 0, 0], [0, 0, 0], [0, 0, 0]])
+    model["inputs"]["copd"]["estimate"] = "bmi > 30"
+    model["outputs"]["twice"] = {"type": "index", "value": "2 * probability", "meaning": "Double."}
+    model["outputs"]["probability"]["primary"] = True
+    api.publish(model)
+    page.go("#/score/small")
+    page.press("Score an example patient")
+    page.see("95% confidence interval: 10% to 14.2%")  # logistic(-2 -+ 0.196): 10.01, 14.14
+    page.tick("Copd: unknown")
+    page.press("Score")
+    page.see("could give 11.9% to 18.3%")  # logistic(-2), logistic(-1.5)
+    assert "could give 0.238 to 0.365" in page.rows("Other outputs")[0][0]
+    assert "confidence" not in page.text()
