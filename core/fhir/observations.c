@@ -100,12 +100,26 @@ static void read_named(const struct chart *chart, const struct finding *finding,
     }
 }
 
-static void follow_smoking(struct reading *reading, const struct finding *status)
+/* Whether the observation is of a stretch of time, longer than a day, that is over. */
+static bool has_ended(const struct reading *reading)
+{
+    const struct view period = view_member(reading->resource->json, "effectivePeriod");
+    struct period start, end;
+    return period_parse(view_member_text(period, "end"), &end) &&
+           end.last_ms < reading->chart->as_of.first_ms &&
+           (!period_parse(view_member_text(period, "start"), &start) ||
+            end.first_ms - start.first_ms > DAY_MS);
+}
+
+static void follow_smoking(struct reading *reading, struct finding *status)
 {
     reading->ever_smoked |= status->span.low >= FORMER_SMOKER;
     if (status->span.low == CURRENT_SMOKER &&
         status->when.first_ms > reading->last_smoking.first_ms)
         reading->last_smoking = status->when;
+    /* "Smoked from 1980 to 2005" does not say what they do now. */
+    if (status->span.low == CURRENT_SMOKER && has_ended(reading))
+        status->span.low = FORMER_SMOKER;
 }
 
 static bool is_valid(struct reading *reading)

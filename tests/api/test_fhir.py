@@ -8,7 +8,7 @@ import uuid
 import jsonschema
 import pytest
 
-from tests.support.artefacts import NODULE, logistic
+from tests.support.artefacts import NODULE, constant, logistic, small_logistic
 from tests.support.client import Client
 from tests.support.lists import as_csv, post_list, rows_of
 from tests.support.paths import shared
@@ -166,6 +166,34 @@ def test_a_score_or_an_index_is_no_probability(api, model, given):
     assert prediction["rationale"].startswith("This is not a probability")
 
 
+def rationale(api, model, given):
+    return api.score(model, given, FHIR)["prediction"][0]["rationale"]
+
+
+def test_words_round_bounds_outwards_and_never_across_a_cut(api):
+    api.publish(small_logistic("worded", covariance=[[0.01, 0, 0], [0, 0, 0], [0, 0, 0]]))
+    # logistic(-2) is 11.92%, logistic(-1.5) 18.24%, and logistic(-2 -+ 0.196) 10.01% and 14.14%.
+    bounded = rationale(api, "worded", {"copd": None, "bmi": 27})
+    assert bounded == "The risk is between 11.9% and 18.3%."
+    scored = rationale(api, "worded", {"copd": False, "bmi": 27})
+    assert scored == "The risk is 11.9%, and with 95% confidence between 10% and 14.2%."
+    bands = {"of": "index", "cuts": [1.51], "names": ["under", "over"]}
+    api.publish({**constant("near", 1.50996), "bands": bands})
+    assert rationale(api, "near", {}).endswith("It is 1.50996.")
+
+
+def test_a_withdrawn_result_is_not_final(api):
+    api.publish(small_logistic("faulty", about={"evidence": "synthetic"}))
+    risk = api.score("faulty", {"copd": False, "bmi": 27}, FHIR)
+    assert risk["status"] == "final"
+    assert ["synthetic" in note["text"] for note in risk["note"]] == [True]
+    withdrawal = {"reason": "A wrong weight.", "breaking": True}
+    api.post("/v1/models/faulty/versions/1/withdraw", withdrawal).expect(200)
+    risk = api.get(f"/fhir/RiskAssessment/{risk['id']}").json
+    assert risk["status"] == "entered-in-error"
+    assert risk["note"][0]["text"].endswith("withdrawn: A wrong weight.")
+
+
 def test_a_retry_and_a_past_score_are_the_same_resource(api):
     headers = {**FHIR, "Idempotency-Key": str(uuid.uuid4())}
     first = api.score("plcom2012", SMOKER, headers)
@@ -203,6 +231,12 @@ def named(name, **value):
     return observation(name, system="urn:oncorisk:input", **value)
 
 
+def smoked(**period):
+    resource = smoking("current", effectivePeriod=period)
+    del resource["effectiveDateTime"]
+    return resource
+
+
 def verified(status):
     return {"verificationStatus": {"coding": [{"code": status}]}}
 
@@ -218,6 +252,9 @@ CASES = {
         STATUS,
         "former",
     ),
+    "smoked until 2005": ([smoked(start="1980", end="2005")], STATUS, None),
+    "smoking since 1980": ([smoked(start="1980")], STATUS, "current"),
+    "smoking at a visit": ([smoked(start=OLD, end=OLD)], STATUS, "current"),
     "a tie": ([smoking("never", OLD), smoking("current", OLD)], STATUS, None),
     "asked and unknown": ([smoking("never", OLD), smoking("?", NEW)], STATUS, None),
     "no value": ([smoking("current", OLD), observation("72166-2", NEW)], STATUS, "current"),

@@ -152,7 +152,7 @@ static void append_risk(struct buffer *detail, const struct scoring *risk)
     const struct model *model = risk->patient.model;
     const struct output *output = &model->outputs[model->primary];
     buffer_text(detail, "\n\n**PLCOm2012: ");
-    risk_describe(detail, output, risk_value(&risk->result, model->primary));
+    risk_describe(detail, model, output, risk_value(&risk->result, model->primary));
     buffer_text(detail, ".** ");
     append_plain(detail, output->meaning);
     append_findings(detail, &risk->result);

@@ -14,8 +14,10 @@ void write_risk_assessment(struct writer *writer, const char *key, const struct 
 
 /* An output of a result that has some: one number at both ends, or its bounds. */
 struct span risk_value(const struct result *result, size_t output);
-/* Appends it to three figures, as in "1.75%" or "between 0.2 and 3". */
-void risk_describe(struct buffer *text, const struct output *output, struct span value);
+/* Appends it as in "1.75%" or "between 0.2 and 3": to three figures, or more where three would
+ * cross a band's cut. Bounds are rounded outwards. */
+void risk_describe(struct buffer *text, const struct model *model, const struct output *output,
+                   struct span value);
 
 /* One of an OperationOutcome's issues. `about` names a resource or a model, or is NULL. */
 void write_issue(struct writer *writer, const char *severity, const char *code, const char *text,

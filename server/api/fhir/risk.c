@@ -9,6 +9,8 @@
 
 #define EXTENSION "urn:oncorisk:fhir:"
 
+enum { MIN_FIGURES = 3, MAX_FIGURES = 12, MAX_PLACES = 15 };
+
 static const double year_ms = 365.25 * DAY_MS;
 
 static void begin_extension(struct writer *writer, const char *url)
@@ -103,29 +105,76 @@ static void write_value_extensions(struct writer *writer, const struct output *o
     write_array_end(writer);
 }
 
-static void append_rounded(struct buffer *text, double value, const char *unit)
+static double to_figures(double value, int figures, double (*rounding)(double))
 {
-    const double scale = value == 0 ? 1 : pow(10, fmin(fmax(2 - floor(log10(fabs(value))), 0), 9));
-    buffer_number(text, round(value * scale) / scale);
-    buffer_text(text, unit);
+    const double places = value == 0 ? 0 : figures - 1 - floor(log10(fabs(value)));
+    const double scale = pow(10, fmin(fmax(places, 0), MAX_PLACES)), scaled = value * scale;
+    /* The noise of binary arithmetic is not to be rounded outwards. */
+    return (fabs(scaled - round(scaled)) < 1e-9 ? round(scaled) : rounding(scaled)) / scale + 0.0;
 }
 
-void risk_describe(struct buffer *text, const struct output *output, struct span value)
+static bool crosses_a_cut(const struct model *model, const struct output *output, double value,
+                          double shown)
 {
-    const bool is_risk = output->type == OUTPUT_ABSOLUTE_RISK;
-    const double factor = is_risk ? 100 : 1;
+    const struct bands *bands = &model->bands;
+    for (size_t i = 0; bands->of == output->node && i + 1 < bands->count; i++)
+        if ((shown >= bands->cuts[i] - 1e-14 * fabs(bands->cuts[i])) != (value >= bands->cuts[i]))
+            return true;
+    return false;
+}
+
+static void append_rounded(struct buffer *text, const struct model *model,
+                           const struct output *output, double value, double (*rounding)(double))
+{
+    const bool is_chance = output->type == OUTPUT_ABSOLUTE_RISK || output->type == OUTPUT_SURVIVAL;
+    const double factor = is_chance ? 100 : 1;
+    int figures = MIN_FIGURES;
+    double shown;
+    do
+        shown = to_figures(factor * value, figures++, rounding);
+    while (figures <= MAX_FIGURES && crosses_a_cut(model, output, value, shown / factor));
+    buffer_number(text, shown);
+    buffer_text(text, is_chance ? "%" : "");
+}
+
+void risk_describe(struct buffer *text, const struct model *model, const struct output *output,
+                   struct span value)
+{
     if (value.low != value.high) {
         buffer_text(text, "between ");
-        append_rounded(text, factor * value.low, is_risk ? "%" : "");
+        append_rounded(text, model, output, value.low, floor);
         buffer_text(text, " and ");
     }
-    append_rounded(text, factor * value.high, is_risk ? "%" : "");
+    append_rounded(text, model, output, value.high, value.low == value.high ? round : ceil);
 }
 
 struct span risk_value(const struct result *result, size_t output)
 {
     return result->outputs ? (struct span){result->outputs[output], result->outputs[output]}
                            : result->bounds[output];
+}
+
+static void write_rationale(struct writer *writer, const struct model *model,
+                            const struct result *result, size_t index, struct buffer *text)
+{
+    const struct output *output = &model->outputs[index];
+    text->size = 0;
+    buffer_text(text, output->type == OUTPUT_ABSOLUTE_RISK ? "The risk is "
+                      : output->type == OUTPUT_SURVIVAL
+                          ? "The chance of survival is "
+                          : "This is not a probability of disease. It is ");
+    risk_describe(text, model, output, risk_value(result, index));
+    if (result->outputs && result->bounds) {
+        buffer_text(text, " by estimate, and in any case ");
+        risk_describe(text, model, output, result->bounds[index]);
+    } else if (result->outputs && output->interval_low != NODE_NONE) {
+        buffer_text(text, ", and with 95% confidence ");
+        risk_describe(text, model, output,
+                      (struct span){result->values[output->interval_low],
+                                    result->values[output->interval_high]});
+    }
+    buffer_byte(text, '.');
+    write_text(writer, "rationale", buffer_string(text));
 }
 
 static void write_prediction(struct writer *writer, const struct scoring *scoring, size_t index,
@@ -148,15 +197,7 @@ static void write_prediction(struct writer *writer, const struct scoring *scorin
                       scoring->result.band);
     if (is_risk)
         write_when(writer, scoring, output->horizon_years, time_ms);
-    text->size = 0;
-    buffer_text(text, is_risk ? "The risk is " : "This is not a probability of disease. It is ");
-    risk_describe(text, output, value);
-    if (scoring->result.outputs && scoring->result.bounds) {
-        buffer_text(text, " by estimate, and in any case ");
-        risk_describe(text, output, scoring->result.bounds[index]);
-    }
-    buffer_byte(text, '.');
-    write_text(writer, "rationale", buffer_string(text));
+    write_rationale(writer, model, &scoring->result, index, text);
     write_object_end(writer);
 }
 
@@ -183,8 +224,11 @@ static void write_notes(struct writer *writer, const struct scoring *scoring, st
     const struct model *model = scoring->patient.model;
     const struct result *result = &scoring->result;
     bool opened = false;
-    if (model->evidence == EVIDENCE_SYNTHETIC)
-        write_note(writer, "The model is synthetic, and says nothing of a real patient.", &opened);
+    text->size = 0;
+    if (scoring->version->withdrawn)
+        buffer_print(text, "This version of the model has been withdrawn: %s",
+                     scoring->version->withdrawal.reason);
+    write_note(writer, buffer_string(text), &opened);
     if (result->status == STATUS_ESTIMATED)
         write_note(writer, "The result rests on an estimate of something unknown.", &opened);
     text->size = 0;
@@ -224,6 +268,13 @@ static void write_basis(struct writer *writer, const struct model *model, const 
         write_array_end(writer);
 }
 
+static const char *status_of(const struct scoring *scoring)
+{
+    if (scoring->version->withdrawn)
+        return "entered-in-error";
+    return scoring->result.status == STATUS_SCORED ? "final" : "preliminary";
+}
+
 void write_risk_assessment(struct writer *writer, const char *key, const struct scoring *scoring,
                            const struct entry *entry, const struct chart *chart)
 {
@@ -240,7 +291,7 @@ void write_risk_assessment(struct writer *writer, const char *key, const struct 
     write_code_extension(writer, EXTENSION "evidence", evidence_names[model->evidence]);
     write_code_extension(writer, EXTENSION "sha256", model->sha256_hex);
     write_array_end(writer);
-    write_text(writer, "status", scoring->result.status == STATUS_SCORED ? "final" : "preliminary");
+    write_text(writer, "status", status_of(scoring));
     write_concept(writer, "method", "urn:oncorisk:model", version, model->name, model->title);
     write_subject(writer, scoring->patient.subject);
     write_time(writer, "occurrenceDateTime", entry->time_ms);
