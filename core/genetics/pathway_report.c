@@ -1,4 +1,4 @@
-/* Which pathways move one patient's score most. */
+/* Which pathways move one patient's score most, and the patient's principal components. */
 #include "core/genetics/pathways.h"
 
 static void find_gene_effects(const struct genetics *genetics, const struct call *calls,
@@ -19,11 +19,9 @@ static void find_gene_effects(const struct genetics *genetics, const struct call
 }
 
 static double contribution_of(const struct pathways *pathways, const struct pathway *pathway,
-                              const double *gene_effects, double interaction, const double *factors)
+                              double effect, double interaction, const double *factors)
 {
-    double effect = 0, contribution = 0;
-    for (size_t i = pathway->genes.first; i < pathway->genes.end; i++)
-        effect += gene_effects[pathways->indexes[i]];
+    double contribution = 0;
     for (size_t k = 0; k < pathways->class_count; k++) {
         const size_t crossed = pathways->class_count + k;
         contribution +=
@@ -32,6 +30,21 @@ static double contribution_of(const struct pathways *pathways, const struct path
              interaction * (pathway->slopes[crossed] * effect + pathway->offsets[crossed]));
     }
     return contribution;
+}
+
+static void add_to_components(const struct pathways *pathways, const struct pathway *pathway,
+                              double effect, double interaction, double *components)
+{
+    const size_t *range = &pathways->first_component[pathway->genes.set];
+    for (size_t part = 0; part < COUNT_OF(pathway->features); part++) {
+        const struct pathway_feature *feature = &pathway->features[part];
+        if (!feature->loadings)
+            continue;
+        const double value = (effect - pathway->centre) * (part ? interaction : 1);
+        const double standard = (value - feature->mean) / feature->deviation;
+        for (size_t c = range[0]; c < range[1]; c++)
+            components[c] += standard * feature->loadings[c - range[0]];
+    }
 }
 
 /* Takes the name that goes furthest in a direction out of `totals`; false if none goes that way. */
@@ -54,12 +67,18 @@ bool pathways_report(const struct genetics *genetics, const struct call *calls, 
     const struct pathways *pathways = genetics->pathways;
     double *gene_effects, *totals;
     if (!ARENA_NEW(arena, gene_effects, pathways->gene_count, err) ||
-        !ARENA_NEW(arena, totals, pathways->name_count, err))
+        !ARENA_NEW(arena, totals, pathways->name_count, err) ||
+        !ARENA_NEW(arena, report->components, pathways->component_count, err))
         return false;
     find_gene_effects(genetics, calls, gene_effects);
     for (const struct pathway *item = pathways->items; item < pathways->items + pathways->count;
-         item++)
-        totals[item->name] += contribution_of(pathways, item, gene_effects, interaction, factors);
+         item++) {
+        double effect = 0;
+        for (size_t i = item->genes.first; i < item->genes.end; i++)
+            effect += gene_effects[pathways->indexes[i]];
+        totals[item->name] += contribution_of(pathways, item, effect, interaction, factors);
+        add_to_components(pathways, item, effect, interaction, report->components);
+    }
     report->count = 0;
     for (int direction = 1; direction >= -1; direction -= 2)
         for (size_t i = 0;

@@ -76,8 +76,8 @@ static struct members read_members(struct loading *loading, struct bulk_rows *ro
 
 /* A cell of null, or [mean, deviation, loadings]. Gives what one unit of the feature adds to each
  * class, and takes off `constants` what its mean does. */
-static void read_feature(const struct loading *loading, struct bulk_rows *rows, size_t set,
-                         double *slopes, double *constants)
+static bool read_feature(const struct loading *loading, struct bulk_rows *rows, size_t set,
+                         struct pathway_feature *feature, double *slopes, double *constants)
 {
     static const char shape[] = "must be null, or [mean, a deviation above 0, [loadings]]";
     const struct components *components = &loading->components[set];
@@ -85,7 +85,7 @@ static void read_feature(const struct loading *loading, struct bulk_rows *rows, 
     double loadings[MAX_COMPONENTS], moments[2] = {0};
     bulk_next_cell(rows);
     if (bulk_null(rows))
-        return;
+        return true;
     const bool opened = bulk_array(rows);
     for (size_t i = 0; opened && i < 2 && bulk_next_item(rows); i++)
         moments[i] = bulk_number(rows);
@@ -100,6 +100,12 @@ static void read_feature(const struct loading *loading, struct bulk_rows *rows, 
         slopes[k] /= moments[1];
         constants[k] -= slopes[k] * moments[0];
     }
+    if (rows->failed)
+        return true;
+    const void *kept =
+        arena_copy(loading->arena, loadings, components->count * sizeof *loadings, loading->err);
+    *feature = (struct pathway_feature){moments[0], moments[1], kept};
+    return kept;
 }
 
 static bool read_pathway(struct loading *loading, struct bulk_rows *rows)
@@ -115,12 +121,13 @@ static bool read_pathway(struct loading *loading, struct bulk_rows *rows)
     const struct slice name = bulk_text(rows);
     pathway->genes = read_members(loading, rows, pathways->gene_count, pathways->genes);
     bulk_next_cell(rows);
-    const double centre = bulk_number(rows);
+    pathway->centre = bulk_number(rows);
     for (size_t part = 0; part < 2; part++)
-        read_feature(loading, rows, pathway->genes.set, pathway->slopes + part * class_count,
-                     pathway->constants);
+        if (!read_feature(loading, rows, pathway->genes.set, &pathway->features[part],
+                          pathway->slopes + part * class_count, pathway->constants))
+            return false;
     for (size_t s = 0; s < 2 * class_count; s++) {
-        pathway->offsets[s] = -pathway->slopes[s] * centre;
+        pathway->offsets[s] = -pathway->slopes[s] * pathway->centre;
         pathways->offsets[s] += pathway->offsets[s];
     }
     for (size_t k = 0; k < class_count; k++)
@@ -237,6 +244,10 @@ bool pathways_load(struct genetics *genetics, const struct place *components, st
     for (struct place list = {0}; place_next(components, &list);)
         if (!load_components(&loading, &list))
             return false;
+    for (size_t set = 0; set < genetics->weight_count; set++) {
+        genetics->pathways->component_count += loading.components[set].count;
+        genetics->pathways->first_component[set + 1] = genetics->pathways->component_count;
+    }
     const bool loaded = load_rows(&loading, bulk);
     buffer_close(&loading.indexes);
     return loaded && merge_names(genetics->pathways, arena, err) && collapse(genetics, arena, err);

@@ -2,7 +2,7 @@
  * and times an interacting input, and projected on principal components.
  *
  * Every step is linear, so at load it collapses to two weights for each variant and class. The
- * structure is kept only to say what each pathway contributes. */
+ * structure is kept only to say what each pathway contributes, and how sure the result is. */
 #pragma once
 
 #include "core/genetics/genetics.h"
@@ -14,12 +14,20 @@ struct members {
     size_t first, end; /* in pathways.indexes */
 };
 
+/* A pathway's effect, alone or times the interaction, as it enters its set's components. */
+struct pathway_feature {
+    double mean, deviation;
+    const double *loadings; /* NULL if it does not */
+};
+
 struct pathway {
     struct members genes;
     size_t name; /* index in pathways.names */
     /* For each of the sums: what it adds is slopes[s] * (the sum of its genes) + offsets[s]. Apart
      * from those, constants[k] is added to class k. */
     double *slopes, *offsets, *constants;
+    double centre;
+    struct pathway_feature features[2];
 };
 
 struct pathways {
@@ -29,6 +37,8 @@ struct pathways {
     const char **names; /* each once */
     size_t gene_count, count, name_count;
     const uint32_t *indexes;
+    /* The components of all sets, in the order of the weights, and where each set's begin. */
+    size_t component_count, first_component[GENETICS_MAX_WEIGHTS + 1];
     double offsets[GENETICS_MAX_SUMS], constants[GENETICS_MAX_CLASSES]; /* of them all */
 };
 
@@ -48,6 +58,7 @@ struct pathway_share {
 struct pathway_report {
     struct pathway_share shares[2 * PATHWAYS_NAMED];
     size_t count;
+    double *components; /* the patient's score on each */
 };
 
 /* factors[k] is what one unit of class k's linear predictor adds to the patient's score. */

@@ -1,5 +1,6 @@
 #include "core/model/explain.h"
 
+#include "core/model/class_interval.h"
 #include "core/model/genotypes.h"
 
 #include <math.h>
@@ -68,20 +69,20 @@ void outputs_write(struct writer *writer, const struct model *model, const struc
 static void write_intervals(struct writer *writer, const struct model *model,
                             const struct result *result)
 {
-    bool has_intervals = false;
-    for (size_t i = 0; i < model->output_count; i++)
-        has_intervals |= model->outputs[i].interval_low != NODE_NONE;
-    if (!has_intervals)
-        return;
-    write_object(writer, "intervals");
+    bool opened = false;
     for (const struct output *output = model->outputs;
          output < model->outputs + model->output_count; output++) {
-        const double ends[] = {result->values[output->interval_low],
-                               result->values[output->interval_high]};
-        if (output->interval_low != NODE_NONE)
-            write_numbers(writer, output->name, ends, 2);
+        double ends[] = {result->values[output->interval_low],
+                         result->values[output->interval_high]};
+        if (output->interval_low == NODE_NONE && !class_interval(model, result, output, ends))
+            continue;
+        if (!opened)
+            write_object(writer, "intervals");
+        opened = true;
+        write_numbers(writer, output->name, ends, 2);
     }
-    write_object_end(writer);
+    if (opened)
+        write_object_end(writer);
 }
 
 void bounds_write(struct writer *writer, const struct model *model, const struct result *result)

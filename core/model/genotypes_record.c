@@ -4,6 +4,12 @@
 enum { HAS_GENOTYPES = 1, HAS_CALLS = 2, WANTS_LIST = 4, HAS_PATHWAYS = 8 };
 enum { STATE_BITS = 4, STATE_MASK = 15, FRACTIONAL = 3 };
 
+/* The components are kept for the intervals, which the sums alone do not give. */
+static size_t kept_components(const struct model *model)
+{
+    return model->equation.covariance ? model->genetics->pathways->component_count : 0;
+}
+
 /* A hard call takes one byte. */
 static void pack_call(struct buffer *out, struct call call)
 {
@@ -47,10 +53,13 @@ void genotypes_pack(struct buffer *out, const struct patient *patient, const str
         pack_whole(out, result->pathways->shares[i].name);
         pack_number(out, result->pathways->shares[i].contribution);
     }
+    for (size_t c = 0; c < kept_components(patient->model); c++)
+        pack_number(out, result->pathways->components[c]);
 }
 
-static struct pathway_report *unpack_pathways(struct unpacker *in, const struct pathways *pathways)
+static struct pathway_report *unpack_pathways(struct unpacker *in, const struct model *model)
 {
+    const struct pathways *pathways = model->genetics->pathways;
     in->failed |= !pathways;
     struct pathway_report *report = unpack_room(in, 1, sizeof *report);
     if (!report || !pathways)
@@ -60,6 +69,9 @@ static struct pathway_report *unpack_pathways(struct unpacker *in, const struct 
         report->shares[i].name = unpack_below(in, pathways->name_count);
         report->shares[i].contribution = unpack_number(in);
     }
+    report->components = unpack_room(in, kept_components(model), sizeof *report->components);
+    for (size_t c = 0; report->components && c < kept_components(model); c++)
+        report->components[c] = unpack_number(in);
     return report;
 }
 
@@ -82,5 +94,5 @@ void genotypes_unpack(struct unpacker *in, struct patient *patient, struct resul
         calls[i] = unpack_call(in);
     genotypes->calls = calls;
     if (flags & HAS_PATHWAYS)
-        result->pathways = unpack_pathways(in, genetics->pathways);
+        result->pathways = unpack_pathways(in, patient->model);
 }

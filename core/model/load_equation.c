@@ -1,5 +1,6 @@
 /* An artefact's `kind`, `intercept`, `terms` and `covariance`: the weighted sum and its link. */
 #include "core/genetics/genetics.h"
+#include "core/model/class_interval.h"
 #include "core/model/loader.h"
 
 enum { MAX_TERMS = 2000 };
@@ -126,9 +127,11 @@ static bool link_classes(struct loader *loader)
                            equation->probabilities[k]))
             return false;
     }
+    equation->probabilities[equation->class_count] =
+        build_class_probability(builder, equation, zero);
     return define_number(loader,
                          arena_print(loader->arena, loader->err, "probability.%s", reference),
-                         build_class_probability(builder, equation, zero)) &&
+                         equation->probabilities[equation->class_count]) &&
            define_number(loader, "likeliest_class", likeliest);
 }
 
@@ -144,13 +147,29 @@ static uint32_t build_row_product(struct loader *loader, const double *entries, 
     return product;
 }
 
+static bool load_class_covariance(struct loader *loader)
+{
+    struct equation *equation = &loader->model->equation;
+    const size_t width = class_width(loader->model), size = width * equation->class_count;
+    const double **rows;
+    if (place_count(&loader->covariance) != size)
+        return place_fail(&loader->covariance, loader->err,
+                          "must have %zu rows: %zu for each class", size, width);
+    if (!load_at_most(loader, &loader->covariance, MODEL_MAX_COVARIANCE) ||
+        !ARENA_NEW(loader->arena, rows, size, loader->err))
+        return false;
+    equation->covariance = rows;
+    for (struct place row = {0}; place_next(&loader->covariance, &row);)
+        if (!(rows[row.index] = place_numbers(&row, row.index + 1, loader->arena, loader->err)))
+            return false;
+    return true;
+}
+
 static bool load_covariance(struct loader *loader)
 {
     const struct equation *equation = &loader->model->equation;
     struct builder *builder = loader->builder;
     const size_t size = equation->term_count + 1;
-    if (loader->classes.json)
-        return place_fail(&loader->covariance, loader->err, "is not for multinomial models");
     if (place_count(&loader->covariance) != size)
         return place_fail(&loader->covariance, loader->err,
                           "must have %zu rows: the intercept's, then each term's", size);
@@ -209,11 +228,12 @@ bool compile_equation(struct loader *loader)
     if ((link == LINK_MULTINOMIAL) != (loader->classes.json != NULL))
         return place_fail(&loader->classes, loader->err,
                           "belongs on every multinomial model, and on no other");
-    if (!load_at_most(loader, &loader->classes, MODEL_MAX_CLASSES) || !load_sums(loader) ||
-        (loader->covariance.json && !load_covariance(loader)))
+    if (!load_at_most(loader, &loader->classes, MODEL_MAX_CLASSES) || !load_sums(loader))
         return false;
     if (link == LINK_MULTINOMIAL)
-        return link_classes(loader);
+        return link_classes(loader) && (!loader->covariance.json || load_class_covariance(loader));
+    if (loader->covariance.json && !load_covariance(loader))
+        return false;
     const uint32_t linear = equation->linear[0];
     loader->main_value =
         link == LINK_IDENTITY

@@ -1,11 +1,10 @@
 /* An artefact's `outputs` and `bands`. */
 #include "core/model/loader.h"
+#include "core/stats/distributions.h"
 
 const char *const output_type_names[] = {
     "absolute_risk", "case_control_score", "relative_risk", "index", "percentile", "survival", NULL,
 };
-
-static const double normal_975 = 1.959963984540054;
 
 static bool declare_output(struct loader *loader, const struct place *place, bool *primary)
 {
@@ -66,7 +65,7 @@ static bool add_interval(struct loader *loader, const struct place *place, struc
         return false;
     const uint32_t linear = loader->model->equation.linear[0];
     const uint32_t margin =
-        build_binary(builder, OP_MULTIPLY, build_constant(builder, normal_975), standard_error);
+        build_binary(builder, OP_MULTIPLY, build_constant(builder, NORMAL_975), standard_error);
     const uint32_t below = build_substitution(builder, output->node, linear,
                                               build_binary(builder, OP_SUBTRACT, linear, margin));
     const uint32_t above = build_substitution(builder, output->node, linear,
@@ -96,7 +95,8 @@ bool compile_outputs(struct loader *loader)
         if (value.type != OPERAND_NUMBER && value.type != OPERAND_TRUTH)
             return place_fail(&place, loader->err, "must have a number as its value");
         output->node = value.node;
-        if (loader->covariance.json && !add_interval(loader, &place, output))
+        if (loader->covariance.json && !loader->classes.json &&
+            !add_interval(loader, &place, output))
             return false;
     }
     return true;

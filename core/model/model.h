@@ -8,6 +8,7 @@
 
 enum { MODEL_MAX_NAMES = 1000 }; /* of bands, classes or the values of a category */
 enum { MODEL_HASH_BYTES = 32, MODEL_MAX_OUTPUTS = 32, MODEL_MAX_CLASSES = 16 };
+enum { MODEL_MAX_COVARIANCE = 950 }; /* rows, in a multinomial model */
 
 enum evidence { EVIDENCE_PUBLISHED, EVIDENCE_RECONSTRUCTED, EVIDENCE_LOCAL, EVIDENCE_SYNTHETIC };
 extern const char *const evidence_names[];
@@ -47,8 +48,9 @@ struct equation {
     const struct term *terms;
     size_t term_count;
     uint32_t linear[MODEL_MAX_CLASSES];
-    uint32_t probabilities[MODEL_MAX_CLASSES]; /* multinomial only */
-    const double *combination;                 /* likewise: the score's weight on each of them */
+    uint32_t probabilities[MODEL_MAX_CLASSES + 1]; /* multinomial only; the reference's is last */
+    const double *combination;                     /* likewise: the score's weight on each class */
+    const double *const *covariance; /* likewise, or NULL: its lower triangle (class_interval.h) */
 };
 
 struct bands {

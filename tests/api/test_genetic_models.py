@@ -203,6 +203,10 @@ def test_a_large_pathway_model_names_pathways_whose_parts_add_up(daemon):
     inputs, copies = random_patient(random.Random(4), artefact)
     check = artefact["checks"][0]
     check["outputs"], _ = pathway_steps(artefact, check["inputs"], [i % 3 for i in range(3000)])
+    size = 3 * (1 + len(artefact["terms"]) + 3 * 4)
+    artefact["covariance"] = [[0] * row + [1e-5] for row in range(size - 1)]
+    assert f"must have {size} rows" in str(daemon.api.upload(artefact).json)
+    artefact["covariance"].append([0] * size)
     daemon.api.publish(artefact)
     file = vcf_of(artefact["variants"], [[count] for count in copies])
     reply = post_file(daemon.api, "pathway", file, {"inputs": inputs}).expect(200).json
@@ -222,6 +226,7 @@ def test_a_large_pathway_model_names_pathways_whose_parts_add_up(daemon):
 
     stored = daemon.api.get(f"/v1/scores/{reply['id']}").expect(200).json
     assert (stored["outputs"], stored["pathways"]) == (reply["outputs"], report)
+    assert stored["intervals"] == reply["intervals"] and len(reply["intervals"]) == 3
     assert "genotypes" not in stored["inputs"]
 
 

@@ -69,6 +69,11 @@ def test_each_model_agrees_with_glm_and_scores_as_trained(model, study, tmp_path
         assert served["status"] == ("scored" if row["probability"] else "bounded")
         assert abs(float(served["probability"] or 0) - float(row["probability"] or 0)) < 1e-12
     assert 0 < sum(not row["probability"] for row in own) < 100
+    request = tmp_path / "request.json"
+    request.write_text(json.dumps({"inputs": artefact["checks"][1]["inputs"]}))
+    reply = json.loads(oncorisk("score", tmp_path / "model.json", request).stdout)
+    low, high = reply["intervals"]["probability"]
+    assert low < reply["outputs"]["probability"] < high
 
 
 def test_the_daemon_serves_it_with_an_interval(study, daemon):

@@ -55,12 +55,11 @@ def rung(model, cohort, number, form="multinomial"):
     return next(row for row in rows if (row["model"], row["form"]) == (number, form))
 
 
-def check_served_predictions(api, study, model, table):
+def served_replies(api, study, model, people):
     api.publish(model)
     wanted = {variant["id"] for variant in variants_of(model)}
     calls = [(row, copies) for row, copies in read_plink(study.folder) if row[1] in wanted]
-    own = {row["sample"]: row for row in read_rows(study.folder / "predictions")}
-    for person in study.rows(table)[:25]:
+    for person in people:
         genotypes = {
             row[1]: row[4] * count + row[5] * (2 - count)
             for row, copies in calls
@@ -68,13 +67,41 @@ def check_served_predictions(api, study, model, table):
         }
         inputs = {key: float(person[key]) for key in ("age", "pack_years")}
         reply = api.score(model["name"], {**inputs, "sex": person["sex"], "genotypes": genotypes})
-        expected = {name: float(own[person["sample"]][name]) for name in model["outputs"]}
+        yield person["sample"], reply
+
+
+def check_served_predictions(api, study, model, table):
+    own = {row["sample"]: row for row in read_rows(study.folder / "predictions")}
+    for sample, reply in served_replies(api, study, model, study.rows(table)[:25]):
+        expected = {name: float(own[sample][name]) for name in model["outputs"]}
         assert reply["outputs"] == pytest.approx(expected, abs=1e-9)
 
 
 @pytest.mark.parametrize("table", ["training.csv", "test.csv"])
 def test_the_uploaded_artefact_gives_the_trainers_own_predictions(daemon, small, model, table):
     check_served_predictions(daemon.api, small, model, table)
+
+
+def test_each_probability_has_the_interval_that_r_gives_and_keeps_it_on_record(
+    daemon, small, model
+):
+    in_r = json.loads((ROOT / "tests/fixtures/pathway/expected.json").read_text())
+    for sample, reply in served_replies(daemon.api, small, model, small.rows("training.csv")[:5]):
+        assert reply["intervals"] == {
+            name: pytest.approx(ends, abs=1e-6) for name, ends in in_r[sample].items()
+        }
+        stored = daemon.api.get(f"/v1/scores/{reply['id']}").expect(200).json
+        assert stored["intervals"] == reply["intervals"]
+
+
+def test_components_that_repeat_each_other_still_give_intervals(daemon, study):
+    for name in GWAS_FILES[2:]:
+        write_rows(study.folder / name, study.rows(GWAS_FILES[0]))
+    model = study.train(*QUICK)
+    for _, reply in served_replies(daemon.api, study, model, study.rows("training.csv")[:5]):
+        assert len(reply["intervals"]) == 3
+        for name, (low, high) in reply["intervals"].items():
+            assert low < reply["outputs"][name] < high < low + 0.6
 
 
 def test_model_6_beats_models_1_and_2_on_held_out_people(tmp_path):

@@ -4,22 +4,17 @@ const char *const pathway_output_names[PATHWAY_OUTPUTS] = {"p_adenocarcinoma", "
                                                            "p_other", "score"};
 
 /* The later fits pass over a column that is of no use, but these three are the user's to mend. */
-static bool check_clinical(struct pathway_model *model, struct people people, struct error *err)
+static bool check_clinical(struct pathway_model *model, struct people people,
+                           struct response diagnoses, struct error *err)
 {
     const struct predictors *predictors = &model->assembly.predictors;
-    struct arena *arena = &model->study.arena;
     const double *columns[CLINICAL_COUNT];
-    double *outcomes;
     struct fit fit;
-    if (!ARENA_NEW(arena, outcomes, people.count, err))
-        return false;
-    for (size_t row = 0; row < people.count; row++)
-        outcomes[row] = predictors->disease[row];
     for (size_t j = 0; j < CLINICAL_COUNT; j++)
         columns[j] = matrix_column(&predictors->clinical, j);
     const struct fit_problem problem = {{people.count, CLINICAL_COUNT, columns, clinical_names},
-                                        {FIT_MULTINOMIAL, outcomes, .classes = DISEASE_COUNT}};
-    return fit_model(&problem, arena, &fit, err);
+                                        diagnoses};
+    return fit_model(&problem, &model->study.arena, &fit, err);
 }
 
 static bool check_served(const struct pathway_model *model, struct error *err)
@@ -34,6 +29,26 @@ static bool check_served(const struct pathway_model *model, struct error *err)
                 "no pathway differs between cases and controls at P below %g, so there is no "
                 "pathway model",
                 model->settings.filter_p);
+}
+
+/* Of all the fits that were made, only this one needs it. */
+static bool find_covariance(struct pathway_model *model, struct people people,
+                            struct response diagnoses, struct error *err)
+{
+    const struct learnt_rung *served = pathway_served(model);
+    struct arena *arena = &model->study.arena;
+    struct fit_problem problem = {.response = diagnoses,
+                                  people.rows,
+                                  people.count,
+                                  .start = served->fits[FORM_MULTINOMIAL].coefficients,
+                                  .lenient = true};
+    struct fit fit;
+    if (!rung_design(&model->assembly.predictors, &served->size, model->learnt.projections, 0,
+                     arena, &problem.design, err) ||
+        !fit_model(&problem, arena, &fit, err))
+        return false;
+    model->covariance = fit.covariance;
+    return true;
 }
 
 static void note_doubts(struct training *training, const struct pathway_model *model)
@@ -54,14 +69,19 @@ static bool learn_and_compare(struct pathway_model *model, struct error *err)
     const struct ladder_settings *settings = &model->settings;
     const struct predictors *predictors = &model->assembly.predictors;
     size_t *rows;
-    if (!ARENA_NEW(&model->study.arena, rows, predictors->training_count, err))
+    double *outcomes;
+    if (!ARENA_NEW(&model->study.arena, rows, predictors->training_count, err) ||
+        !ARENA_NEW(&model->study.arena, outcomes, predictors->clinical.rows, err))
         return false;
-    for (size_t row = 0; row < predictors->training_count; row++)
+    for (size_t row = 0; row < predictors->training_count; row++) {
         rows[row] = row;
+        outcomes[row] = predictors->disease[row];
+    }
+    const struct response diagnoses = {FIT_MULTINOMIAL, outcomes, .classes = DISEASE_COUNT};
     const struct people people = {rows, predictors->training_count};
-    return check_clinical(model, people, err) &&
+    return check_clinical(model, people, diagnoses, err) &&
            ladder_learn(settings, predictors, people, &model->learnt, err) &&
-           check_served(model, err) &&
+           check_served(model, err) && find_covariance(model, people, diagnoses, err) &&
            (!model->study.test.subjects.count ||
             comparison_on_test(predictors, &model->learnt, &model->on_test, err)) &&
            (!settings->training->folds ||

@@ -14,6 +14,7 @@ struct pathway_model {
     struct pathway_study study;
     struct assembly assembly;
     struct learnt learnt;
+    const double *covariance;            /* of the served fit */
     struct comparison in_folds, on_test; /* either may be of no people */
 };
 

@@ -60,6 +60,15 @@ static void write_equation(struct writing *writing)
     write_array_end(writer);
 }
 
+static void write_covariance(struct writing *writing)
+{
+    const size_t size = writing->served->fits[FORM_MULTINOMIAL].size;
+    write_array(&writing->writer, "covariance");
+    for (size_t i = 0; i < size; i++)
+        write_numbers(&writing->writer, NULL, writing->model->covariance + i * size, i + 1);
+    write_array_end(&writing->writer);
+}
+
 static void write_outputs(struct writer *writer)
 {
     static const char *const words[SUBTYPE_COUNT][2] = {
@@ -153,6 +162,7 @@ static void write_whole(struct writing *writing)
     for (size_t probe = 0; probe < CHECKS; probe++)
         write_check(writing, probe);
     write_array_end(writer);
+    write_covariance(writing);
     genetics_write(writer, &writing->draft);
 }
 
