@@ -172,13 +172,14 @@ static bool split_x_linked(struct genetics *genetics, struct arena *arena, struc
     if (!ARENA_NEW(arena, genetics->sums, genetics->sum_count, err))
         return false;
     for (size_t s = 0; s < genetics->sum_count; s++) {
-        const struct weights *whole = &genetics->weights[s % genetics->weight_count];
+        const bool on_x = s >= genetics->weight_count;
+        const struct weights *whole = &genetics->weights[on_x ? s - genetics->weight_count : s];
         struct weights *part = &genetics->sums[s];
         *part = *whole;
         if (!ARENA_NEW(arena, part->per_copy, count, err))
             return false;
         for (size_t i = 0; i < count; i++)
-            if (is_x_linked(&genetics->variants, i) == (s >= genetics->weight_count))
+            if (is_x_linked(&genetics->variants, i) == on_x)
                 part->per_copy[i] = whole->per_copy[i];
     }
     return true;

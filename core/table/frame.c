@@ -172,8 +172,9 @@ static bool make_room(struct level_index *index, size_t count, struct error *err
     index->slot_count = index->slot_count ? 4 * index->slot_count : 64;
     if (!(index->slots = calloc(index->slot_count, sizeof *index->slots)))
         return fail_memory(err);
-    for (size_t i = 0; i < count; i++)
-        *find_slot(index, ((const char **)index->names.data)[i]) = (uint32_t)i + 1;
+    const char *const *names = (const char *const *)index->names.data;
+    for (size_t i = 0; names && i < count; i++)
+        *find_slot(index, names[i]) = (uint32_t)i + 1;
     return true;
 }
 

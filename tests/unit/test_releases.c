@@ -23,6 +23,7 @@ static void set_up(void)
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place)
 {
+    (void)status, (void)type, (void)place;
     return remove(path);
 }
 

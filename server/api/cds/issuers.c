@@ -162,8 +162,7 @@ static bool spend(struct issuer *issuer, const json_t *claims, double now_s, str
         json_t *expires;
         void *next;
         issuer->swept_s = now_s;
-        json_object_foreach_safe(issuer->spent, next, old, expires)
-        {
+        json_object_foreach_safe (issuer->spent, next, old, expires) {
             if (json_number_value(expires) + CLOCK_SKEW_S <= now_s)
                 json_object_del(issuer->spent, old);
         }

@@ -21,7 +21,9 @@ static double quality_of(const char *accept, const char *media_type)
 bool fhir_is_preferred(const struct exchange *exchange)
 {
     const char *accept = exchange_header(exchange, "Accept");
-    const double quality = accept ? quality_of(accept, FHIR_JSON) : 0;
+    if (!accept)
+        return false;
+    const double quality = quality_of(accept, FHIR_JSON);
     return quality > 0 && quality >= quality_of(accept, "application/json");
 }
 
