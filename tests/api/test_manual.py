@@ -5,7 +5,9 @@ import subprocess
 
 import pytest
 
+from tests.support import contract
 from tests.support.paths import BUILD, ROOT
+from tests.support.programs import oncorisk
 
 PAGES = {path.stem: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
 
@@ -47,3 +49,33 @@ def test_the_links_of_a_page_lead_somewhere(page):
         if not target.exists() or (anchor and anchor not in anchors(target)):
             broken.append(link)
     assert not broken
+
+
+def unlisted(page, names, form="`{}`"):
+    assert names
+    text = PAGES[page].read_text()
+    return [name for name in names if not re.search(form.format(re.escape(name)), text)]
+
+
+def in_source(pattern, files):
+    return {name for path in ROOT.glob(files) for name in re.findall(pattern, path.read_text())}
+
+
+def test_operations_lists_every_flag():
+    usage = oncorisk("--help", program="oncoriskd").stdout
+    assert unlisted("operations", re.findall(r"(--[a-z-]+) .*\[ONCORISK_", usage), "`{}[ `]") == []
+
+
+def test_api_lists_every_native_call_and_problem():
+    calls = [
+        f"{method} {path}".replace("/v1/models/{name}", "M").replace("M/versions/{version}", "V")
+        for method, path in contract.OPERATIONS
+        if not path.startswith(("/fhir", "/cds-services", "/v2"))
+    ]
+    assert unlisted("api", calls) == []
+    assert unlisted("api", in_source(r'\{\d{3}, "([a-z-]+)"', "server/api/problem.c")) == []
+
+
+def test_the_audit_log_lists_every_action():
+    pattern = r'(?:\.action =|#define ACTION_\w+) "([a-z_]+)"'
+    assert unlisted("audit-log", in_source(pattern, "server/**/*.[ch]")) == []
