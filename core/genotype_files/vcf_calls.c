@@ -144,7 +144,7 @@ static bool count_allele(const struct site *site, size_t allele, struct arena *a
     for (size_t sample = 0; sample < count; sample++) {
         const uint16_t first = calls->pairs[sample][0], second = calls->pairs[sample][1];
         calls->scratch[sample] =
-            (first >= known) | (second >= known)
+            ((first >= known) | (second >= known))
                 ? DOSAGE_MISSING
                 : (uint16_t)(DOSAGE_ONE * ((first == allele) + (second == allele)));
     }

@@ -351,7 +351,7 @@ def causal_variables(daemon, count):
     return training(daemon, "causal", noise(count - 1), 300, *fixed)
 
 
-@trial("Terms of a causal graph", long=True, memory_mib=600, seconds=300)
+@trial("Terms of a causal graph", long=True, memory_mib=1500, seconds=300)
 def causal_terms(daemon, count):
     """A category of 11 values is 10 terms, and the outcome is one."""
     categories = dict.fromkeys(names(149, "c"), lambda _, chance: f"v{chance.randrange(11)}")
