@@ -25,6 +25,7 @@ function driftSection({ months, stability_index }, quantity) {
     rows.length > 0 &&
     part(
       "Drift",
+      note(`${quantity.label}.`),
       table("Results by month", ["Month", "#Patients", "#Median", "#Middle half"], rows),
       stability_index !== null &&
         note(
@@ -40,7 +41,7 @@ async function versionPanel(
   name,
   { version, subjects, without_subject, outcomes, statistics, drift },
 ) {
-  const quantity = new Quantity(await getCard(name, version));
+  const quantity = Quantity.evaluated(await getCard(name, version));
   const overdue = outcomes.overdue ?? 0;
   return panel(
     `Version ${version} on this site’s patients`,

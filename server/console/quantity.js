@@ -42,6 +42,20 @@ export class Quantity {
     return new Quantity(model, Object.hasOwn(model.outputs, name) ? name : undefined);
   }
 
+  /** What validation and monitoring measure: the primary output or, of a survival, one less that.
+   * @param {ModelSummary} model */
+  static evaluated(model) {
+    const name = model.primary_output;
+    const output = model.outputs[name];
+    if (output.type !== "survival") return new Quantity(model);
+    const risk = new Quantity({
+      ...model,
+      outputs: { [name]: { ...output, type: "absolute_risk" } },
+    });
+    risk.cuts = [];
+    return risk;
+  }
+
   /** Three digits, or as many more as it takes not to seem to be on a cut, or beyond it.
    * @param {number} value
    * @param {import("./format.js").Rounding} [rounding] */

@@ -54,7 +54,7 @@ function evaluationPanel(card, evaluation, timeLabel, saveReport) {
         "Some rows were left out.",
         bullets(rows.left_out.map((each) => `${counted(each.count, "row")}: ${each.reason}`)),
       ),
-    statisticsSections(evaluation, new Quantity(card), timeLabel),
+    statisticsSections(evaluation, Quantity.evaluated(card), timeLabel),
     h(
       "div",
       { class: "actions" },

@@ -54,3 +54,13 @@ def test_monitoring_takes_outcomes(api, page):
     assert page.text(".tiles dd").split()[:3] == ["6", "5", "1"]
     assert page.rows("Measures")[0][1] == "0.833"  # five of the six pairs are in order
     page.check("monitoring")
+
+
+def test_a_survival_is_monitored_as_the_risk_that_it_leaves(api, page):
+    model = small_logistic()
+    model["outputs"]["probability"] |= {"type": "survival", "horizon_years": 5}
+    api.publish(model)
+    api.score("small", {"copd": False, "bmi": 27})
+    page.go("#/models/small/monitoring")
+    assert page.rows("Results by month")[0][2] == "88.1%"  # 1 - logistic(-2)
+    page.see("Absolute risk within 5 years")
