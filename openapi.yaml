@@ -1662,7 +1662,7 @@ components:
               effect_allele: {type: string}
               status:
                 enum: [matched, flipped, ambiguous, assumed_reference, absent, other_alleles,
-                       filtered, no_call, conflicting]
+                       filtered, no_call, conflicting, unknown_reference]
               copies: {type: [number, "null"]}
               imputed: {type: boolean}
       additionalProperties: {type: integer}

@@ -36,3 +36,20 @@ bool row_pack(const uint16_t *dosages, size_t count, struct arena *arena, struct
     *row = (struct call_row){codes, ROW_CODES};
     return true;
 }
+
+bool row_swap(struct call_row *row, size_t count, struct arena *arena, struct error *err)
+{
+    uint16_t *dosages;
+    if (row->form != ROW_DOSAGES) {
+        row->form = row->form == ROW_CODES ? ROW_SWAPPED : ROW_CODES;
+        return true;
+    }
+    if (!ARENA_NEW(arena, dosages, count, err))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const uint16_t dosage = row_dosage(*row, i);
+        dosages[i] = dosage <= DOSAGE_TWO ? (uint16_t)(DOSAGE_TWO - dosage) : dosage;
+    }
+    row->data = dosages;
+    return true;
+}

@@ -4,7 +4,13 @@
 #include "core/base/arena.h"
 
 /* A dosage is a whole number of ten-thousandths of a copy. Above DOSAGE_TWO, there is none. */
-enum { DOSAGE_ONE = 10000, DOSAGE_TWO = 2 * DOSAGE_ONE, DOSAGE_CONFLICT, DOSAGE_MISSING };
+enum {
+    DOSAGE_ONE = 10000,
+    DOSAGE_TWO = 2 * DOSAGE_ONE,
+    DOSAGE_CONFLICT,
+    DOSAGE_OTHER, /* the sample has an allele that hides the variant */
+    DOSAGE_MISSING,
+};
 
 /* `copies` is from 0 to 2. */
 static inline uint16_t dosage_of(double copies)
@@ -43,3 +49,6 @@ static inline uint16_t row_dosage(struct call_row row, size_t sample)
 /* Stores dosages in the smallest form that holds them. */
 MUST_USE bool row_pack(const uint16_t *dosages, size_t count, struct arena *arena,
                        struct call_row *row, struct error *err);
+
+/* Makes it count the other allele. */
+MUST_USE bool row_swap(struct call_row *row, size_t count, struct arena *arena, struct error *err);

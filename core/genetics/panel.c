@@ -1,5 +1,10 @@
 #include "core/genetics/panel.h"
 
+#include "core/genetics/implied.h"
+
+#include <strings.h>
+#include <sys/param.h>
+
 /* A record of another ALT at a variant's site, split off from it. What that ALT takes is not left
  * for the reference allele, although the variant's own record counts it so. */
 struct third {
@@ -16,8 +21,12 @@ bool panel_open(struct panel *panel, const struct genetics *genetics,
                 const struct genotype_options *options, size_t sample_count, size_t budget,
                 struct error *err)
 {
-    *panel = (struct panel){genetics, *options, sample_count, .placing = PLACING_UNKNOWN_BUILD,
-                            .arena.budget = budget};
+    *panel = (struct panel){genetics,
+                            *options,
+                            sample_count,
+                            .placing = PLACING_UNKNOWN_BUILD,
+                            .arena.budget = budget,
+                            .passing.budget = budget};
     return ARENA_NEW(&panel->arena, panel->links, genetics->variants.count, err) &&
            ARENA_NEW(&panel->arena, panel->scratch, sample_count, err);
 }
@@ -25,6 +34,7 @@ bool panel_open(struct panel *panel, const struct genetics *genetics,
 void panel_close(struct panel *panel)
 {
     arena_close(&panel->arena);
+    arena_close(&panel->passing);
 }
 
 static struct call_row row_of(const struct link *link)
@@ -93,6 +103,33 @@ static enum call_state state_of(const struct panel *panel, const struct variant 
     return match == MATCH_FLIPPED ? CALL_FLIPPED : CALL_MATCHED;
 }
 
+/* A SNP can share its record with an indel or a longer substitution, which has one of the SNP's
+ * bases first and so counts as that. */
+static bool count_effect(struct panel *panel, const struct variant *variant,
+                         const struct site *site, size_t effect, struct call_row *row,
+                         struct error *err)
+{
+    const struct slice *items = site->alleles.items;
+    if (!site->count(site, effect, &panel->arena, row, err))
+        return false;
+    for (size_t i = 0; site->alleles.count > 2 && i < site->alleles.count; i++) {
+        struct call_row more;
+        if (i == effect || !items[i].length || !variant_is_snp(variant) ||
+            strncasecmp(items[i].text, items[effect].text, 1) != 0)
+            continue;
+        arena_reset(&panel->passing);
+        if (!site->count(site, i, &panel->passing, &more, err))
+            return false;
+        for (size_t sample = 0; sample < panel->sample_count; sample++) {
+            const int own = row_dosage(*row, sample), sum = own + row_dosage(more, sample);
+            panel->scratch[sample] = (uint16_t)(own > DOSAGE_TWO ? own : MIN(sum, DOSAGE_TWO));
+        }
+        if (!row_pack(panel->scratch, panel->sample_count, &panel->arena, row, err))
+            return false;
+    }
+    return true;
+}
+
 static bool link_site(struct panel *panel, size_t index, const struct site *site, bool by_position,
                       struct error *err)
 {
@@ -108,7 +145,7 @@ static bool link_site(struct panel *panel, size_t index, const struct site *site
         return state != CALL_MISMATCH || note_third(panel, index, &variant, site, by_position, err);
     }
     struct call_row row;
-    if (!site->count(site, effect, &panel->arena, &row, err))
+    if (!count_effect(panel, &variant, site, effect, &row, err))
         return false;
     if (call_is_used(link->state)) {
         link->by_position |= by_position;
@@ -141,8 +178,7 @@ static void weigh_build(struct panel *panel, size_t index, const struct site *si
         return;
     }
     const struct variant variant = variant_set_get(set, index);
-    bool is_snp = !variant.effect[1] && variant.effect[0] != '-' &&
-                  (!variant.other || (!variant.other[1] && variant.other[0] != '-'));
+    bool is_snp = variant_is_snp(&variant);
     for (size_t i = 0; i < site->alleles.count; i++)
         is_snp &= site->alleles.items[i].length == 1;
     panel->differ += is_snp;
@@ -164,13 +200,10 @@ static bool is_expected(const struct panel *panel, const struct site *site,
     return *by_id || (place && (!site->ids.length || !set->indexes[INDEX_BY_ID].slots));
 }
 
-bool panel_add(struct panel *panel, const struct site *site, enum build build, struct error *err)
+static bool link_by_keys(struct panel *panel, const struct site *site,
+                         const struct variant_key *place, struct error *err)
 {
     const struct variant_set *set = &panel->genetics->variants;
-    const struct variant_key position = key_of_position(build, site->chromosome, site->position);
-    const bool placed =
-        (int)build < BUILD_COUNT && set->indexes[build].slots && site->chromosome && site->position;
-    const struct variant_key *place = placed ? &position : NULL;
     bool by_id;
     if (is_expected(panel, site, place, &by_id)) {
         panel->agree += by_id && place;
@@ -191,6 +224,17 @@ bool panel_add(struct panel *panel, const struct site *site, enum build build, s
     return true;
 }
 
+bool panel_add(struct panel *panel, const struct site *site, enum build build, struct error *err)
+{
+    const struct variant_set *set = &panel->genetics->variants;
+    const struct variant_key position = key_of_position(build, site->chromosome, site->position);
+    const bool placed =
+        (int)build < BUILD_COUNT && set->indexes[build].slots && site->chromosome && site->position;
+    const struct variant_key *place = placed ? &position : NULL;
+    return link_by_keys(panel, site, place, err) &&
+           (!place || !site_implies(site, &panel->options) || implied_add(panel, site, build, err));
+}
+
 static bool subtract_third(struct panel *panel, const struct third *third, struct error *err)
 {
     struct link *link = &panel->links[third->variant];
@@ -208,25 +252,6 @@ static bool subtract_third(struct panel *panel, const struct third *third, struc
     return keep_scratch(panel, link, err);
 }
 
-static bool fill_reference(struct panel *panel, enum build build, struct error *err)
-{
-    const struct variant_set *set = &panel->genetics->variants;
-    struct link none = {.state = CALL_REFERENCE};
-    memset(panel->scratch, 0, panel->sample_count * sizeof *panel->scratch);
-    if (!keep_scratch(panel, &none, err))
-        return false;
-    for (size_t i = 0; i < set->count; i++) {
-        const struct packed_variant *variant = &set->items[i];
-        if (panel->links[i].state != CALL_ABSENT || !variant->positions[build] ||
-            variant->reference == REFERENCE_UNKNOWN)
-            continue;
-        panel->links[i] = none;
-        if (variant->reference == REFERENCE_EFFECT)
-            panel->links[i].form = ROW_SWAPPED;
-    }
-    return true;
-}
-
 bool panel_finish(struct panel *panel, enum build build, struct error *err)
 {
     const struct variant_set *set = &panel->genetics->variants;
@@ -242,8 +267,7 @@ bool panel_finish(struct panel *panel, enum build build, struct error *err)
         if (!subtract_third(panel, third, err))
             return false;
     /* Without positions, a site that is there under no id would pass for absent. */
-    return !panel->options.absent_is_reference || (int)panel->placing >= BUILD_COUNT ||
-           fill_reference(panel, build, err);
+    return (int)panel->placing >= BUILD_COUNT || implied_finish(panel, build, err);
 }
 
 bool panel_set(struct panel *panel, size_t variant, uint16_t dosage, struct error *err)
@@ -261,5 +285,7 @@ struct call panel_call(const struct panel *panel, size_t variant, size_t sample)
     const uint16_t dosage = row_dosage(row_of(link), sample);
     if (dosage <= DOSAGE_TWO)
         return (struct call){dosage, link->state};
-    return (struct call){0, dosage == DOSAGE_CONFLICT ? CALL_CONFLICT : CALL_NO_CALL};
+    return (struct call){0, dosage == DOSAGE_CONFLICT ? CALL_CONFLICT
+                            : dosage == DOSAGE_OTHER  ? CALL_MISMATCH
+                                                      : CALL_NO_CALL};
 }

@@ -17,6 +17,7 @@ enum call_state {
     CALL_FILTERED = 6,
     CALL_NO_CALL = 7,
     CALL_CONFLICT = 8,
+    CALL_UNKNOWN_REFERENCE = 9, /* the reference allele twice, whichever that is */
     CALL_STATE_COUNT,
 };
 
@@ -58,7 +59,9 @@ struct panel {
     size_t agree, differ; /* sites with a variant's id, by whether they have its position */
     size_t fits, misfits; /* times that a site had a variant's alleles, and that it had not */
     struct third *thirds;
+    struct implied *implied;
     uint16_t *scratch;
+    struct arena passing; /* for rows that are not kept */
 };
 
 /* `budget` bounds the memory. Close it whatever the result. */

@@ -8,8 +8,10 @@ struct site {
     struct slice ids; /* separated by semicolons */
     uint8_t chromosome;
     uint32_t position;      /* 0 if it has none */
+    uint32_t end;           /* the last position of a reference block; or 0 */
     struct alleles alleles; /* none if nothing was called */
     bool filtered;          /* it failed the caller's FILTER */
+    bool surveyed;          /* as in a gVCF: an allele that it does not list was looked for too */
     bool haploid;           /* of alleles that were seen: only one was written */
     /* Every sample's copies of one allele. The index alleles.count is any that is not among them.
      */

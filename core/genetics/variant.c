@@ -103,6 +103,16 @@ void variant_label(const struct variant *variant, char label[VARIANT_ID_BYTES])
                  chromosome_name(variant->chromosome), variant->positions[build]);
 }
 
+static bool is_one_base(const char *allele)
+{
+    return !allele[1] && strchr("ACGT", *allele);
+}
+
+bool variant_is_snp(const struct variant *variant)
+{
+    return is_one_base(variant->effect) && (!variant->other || is_one_base(variant->other));
+}
+
 bool variant_is_x_linked(const struct variant *variant)
 {
     /* The last base of the first pseudo-autosomal region, and the first of the second. */

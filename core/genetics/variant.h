@@ -104,5 +104,8 @@ uint32_t rs_number(struct slice id);
 enum { VARIANT_ID_BYTES = 128 };
 void variant_label(const struct variant *variant, char label[VARIANT_ID_BYTES]);
 
+/* One base for another, as far as its alleles are known. */
+bool variant_is_snp(const struct variant *variant);
+
 /* Whether it is on the part of X of which a man has one copy. */
 bool variant_is_x_linked(const struct variant *variant);

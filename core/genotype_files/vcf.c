@@ -121,8 +121,22 @@ static bool read_alleles(struct reader *reader, const struct slice *columns, str
     }
     vcf->calls.allele_count = count;
     const struct slice last = vcf->alleles[count - 1];
-    count -= count > 1 && (slice_is(last, "<NON_REF>") || slice_is(last, "<*>"));
-    site->alleles = (struct alleles){vcf->alleles, count, true, true};
+    site->surveyed = count > 1 && (slice_is(last, "<NON_REF>") || slice_is(last, "<*>"));
+    site->alleles = (struct alleles){vcf->alleles, count - site->surveyed, true, true};
+    return true;
+}
+
+static bool read_block_end(struct reader *reader, struct slice info, struct site *site,
+                           struct error *err)
+{
+    while (site->alleles.count == 1 && info.text) {
+        struct slice value = slice_cut(&info, ';');
+        if (!slice_is(slice_cut(&value, '='), "END") || slice_is(value, "."))
+            continue;
+        site->surveyed = true;
+        return slice_whole(value, &site->end) ||
+               reader_fail(reader, err, "END must be a whole number");
+    }
     return true;
 }
 
@@ -144,6 +158,7 @@ static bool parse_record(struct reader *reader, struct site *site, struct error 
     site->ids = slice_is(columns[ID], ".") ? slice_of(NULL) : columns[ID];
     site->filtered = !vcf_filter_passes(columns[FILTER]);
     return read_alleles(reader, columns, site, err) &&
+           read_block_end(reader, columns[INFO], site, err) &&
            vcf_calls_read(&vcf->calls, columns[FORMAT], samples, site, err);
 }
 

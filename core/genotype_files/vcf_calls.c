@@ -5,7 +5,7 @@
 #include <endian.h>
 #include <math.h>
 
-enum { NO_ALLELE = UINT16_MAX, NO_FIELD = INT32_MAX };
+enum { NO_ALLELE = UINT16_MAX, NO_FIELD = INT32_MAX, EVIDENCE_FIELDS = 64 };
 
 /* Imputation programs print three decimals, so the ALTs' dosages can add up to just over 2. */
 static const double rounding = 0.01;
@@ -19,6 +19,7 @@ struct vcf_dosage {
 /* Where each is among a sample's fields. */
 struct layout {
     size_t genotype, dosage, filter;
+    uint64_t evidence; /* a bit for each that is 0 where nothing was read */
 };
 
 bool vcf_calls_open(struct vcf_calls *calls, struct reader *reader, struct error *err)
@@ -31,7 +32,8 @@ bool vcf_calls_open(struct vcf_calls *calls, struct reader *reader, struct error
            ARENA_NEW(&reader->arena, calls->scratch, count, err);
 }
 
-static struct layout layout_of(struct slice format, bool hard_calls)
+/* Callers write a stretch that no read covers as a block of 0/0, like any other. */
+static struct layout layout_of(struct slice format, bool hard_calls, bool is_block)
 {
     struct layout layout = {NO_FIELD, NO_FIELD, NO_FIELD};
     if (slice_is(format, "GT"))
@@ -44,6 +46,9 @@ static struct layout layout_of(struct slice format, bool hard_calls)
             layout.dosage = i;
         else if (slice_is(key, "FT"))
             layout.filter = i;
+        else if (is_block && i < EVIDENCE_FIELDS &&
+                 (slice_is(key, "DP") || slice_is(key, "MIN_DP") || slice_is(key, "GQ")))
+            layout.evidence |= (uint64_t)1 << i;
     }
     return layout;
 }
@@ -79,11 +84,13 @@ static bool read_sample(struct vcf_calls *calls, const struct layout *layout, st
                         size_t sample, bool autosomal, struct error *err)
 {
     struct slice genotype = slice_of(NULL), dosage = genotype, filter = genotype;
+    bool unread = false;
     for (size_t i = 0; column.text; i++) {
         const struct slice field = slice_cut(&column, ':');
         genotype = i == layout->genotype ? field : genotype;
         dosage = i == layout->dosage ? field : dosage;
         filter = i == layout->filter ? field : filter;
+        unread |= i < EVIDENCE_FIELDS && layout->evidence >> i & 1 && slice_is(field, "0");
     }
     uint16_t *pair = calls->pairs[sample];
     pair[0] = pair[1] = NO_ALLELE;
@@ -93,8 +100,8 @@ static bool read_sample(struct vcf_calls *calls, const struct layout *layout, st
                            "the GT of sample %zu must be allele indexes from 0 to %zu, such as 0/0",
                            calls->reader->first_column + sample + 1, calls->allele_count - 1);
     const bool haploid = ploidy == 1 && pair[0] != NO_ALLELE;
-    const bool usable =
-        vcf_filter_passes(filter) && ploidy <= 2 && (autosomal ? !haploid : haploid || ploidy == 2);
+    const bool usable = !unread && vcf_filter_passes(filter) && ploidy <= 2 &&
+                        (autosomal ? !haploid : haploid || ploidy == 2);
     if (haploid)
         pair[1] = pair[0];
     if (!usable)
@@ -211,8 +218,10 @@ bool vcf_calls_read(struct vcf_calls *calls, struct slice format, const char *sa
 {
     const struct reader *reader = calls->reader;
     const char *at = samples, *const end = reader->line.text + reader->line.length;
-    const struct layout layout = layout_of(format, reader->options.hard_calls);
-    const bool plain = !layout.genotype && layout.dosage == NO_FIELD && layout.filter == NO_FIELD;
+    const struct layout layout =
+        layout_of(format, reader->options.hard_calls, site->alleles.count == 1);
+    const bool plain = !layout.genotype && layout.dosage == NO_FIELD && layout.filter == NO_FIELD &&
+                       !layout.evidence;
     const bool autosomal = site->chromosome && site->chromosome < CHROMOSOME_X;
     size_t column = 0;
     reader->line.text[reader->line.length] = '\t'; /* so that every column ends alike */

@@ -27,6 +27,8 @@ const char *call_reason(enum call_state state)
         [CALL_FILTERED] = "failed the file's FILTER",
         [CALL_NO_CALL] = "has no call",
         [CALL_CONFLICT] = "has calls that disagree",
+        [CALL_UNKNOWN_REFERENCE] =
+            "has the reference allele, but the model does not say which that is",
     };
     return reasons[state];
 }

@@ -6,7 +6,7 @@
 
 static const char *const state_names[CALL_STATE_COUNT] = {
     "absent",        "matched",  "flipped", "ambiguous",   "assumed_reference",
-    "other_alleles", "filtered", "no_call", "conflicting",
+    "other_alleles", "filtered", "no_call", "conflicting", "unknown_reference",
 };
 
 static double copies_of(struct call call)

@@ -1,0 +1,97 @@
+"""Variants that have no record of their own in a VCF: blocks, longer records, other spellings."""
+import csv
+import io
+import random
+
+import pytest
+
+from tests.support.genetics import polygenic
+from tests.support.genotype_files import post_cohort, post_file, vcf
+from tests.support.programs import Daemon
+
+VARIANTS = [  # not in order, since a model need not be
+    ["rs3", "2", 500, "CAG", "C", "C", 0.5, 100],
+    ["rs1", "1", 1000, "A", "G", "G", 0.5, 1],
+    ["rs2", "1", 2000, "C", "T", "C", 0.5, 10],
+    ["rs4", "3", 700, "A", "C", None, 0.5, 1000],
+]
+BLOCK = "1 900 . T <NON_REF> . . END=2000 "
+DEPTHS = BLOCK + "GT:DP:GQ:MIN_DP "
+
+
+@pytest.fixture(scope="module")
+def api(tmp_path_factory):
+    with Daemon(tmp_path_factory.mktemp("implied")) as daemon:
+        daemon.api.publish(polygenic("g", VARIANTS, min_coverage=0))
+        yield daemon.api
+
+
+def call(api, records, variant, **options):
+    reply = post_file(api, "g", vcf(records), list=True, **options).expect(200).json
+    row = next(row for row in reply["genotypes"]["list"] if row["variant"] == variant)
+    used = row["status"] in ("matched", "assumed_reference")
+    return (row["status"], row["copies"]) if used else row["status"]
+
+
+@pytest.mark.parametrize("absent", ["missing", "reference"])
+@pytest.mark.parametrize(
+    "records, variant, expected",
+    [
+        ([DEPTHS + "0/0:30:60:25"], "rs1", ("matched", 0)),
+        ([DEPTHS + "0/0:30:60:25"], "rs2", ("matched", 2)),
+        (["1 900 . T . . PASS BLOCKAVG;END=1000 GT 0/0"], "rs1", ("matched", 0)),
+        (["1 900 . T <*> . . END=1000 GT 0/0"], "rs1", ("matched", 0)),
+        ([DEPTHS + "0/0:0:0:0"], "rs1", "no_call"),
+        ([DEPTHS + "0/0:9:20:0"], "rs1", "no_call"),
+        (["1 1000 . G <NON_REF> . . END=1010 GT:DP 0/0:0"], "rs1", "no_call"),
+        ([BLOCK + "GT ./."], "rs2", "no_call"),
+        (["1 900 . T . . LowGQX END=1000 GT 0/0"], "rs1", "filtered"),
+        (["3 600 . T <NON_REF> . . END=800 GT 0/0"], "rs4", "unknown_reference"),
+        (["3 699 . TC T,<NON_REF> . . . GT 0/0"], "rs4", ("matched", 0)),
+        (["1 1000 . G C,<NON_REF> . . . GT 0/1"], "rs1", ("matched", 0)),
+        (["1 2000 . C G,<NON_REF> . . . GT 0/1"], "rs2", ("matched", 1)),
+        (["1 999 . CG TA . . . GT 0/1"], "rs1", ("matched", 1)),
+        (["1 2000 . CAA TAG . . . GT 1/1"], "rs2", ("matched", 0)),
+        (["1 1000 . GT AT,AC . . . GT 1/2"], "rs1", ("matched", 2)),
+        (["1 2000 . C T,CA . . . GT 0/2"], "rs2", ("matched", 2)),
+        (["1 2000 . CA TA,C,* . . . GT 2/3"], "rs2", ("matched", 1)),
+        (["1 999 . CG TA . . . GT 0/1"] * 2, "rs1", "conflicting"),
+        (["1 999 . CG TA . LowQual . GT 0/1"], "rs1", "other_alleles"),
+        (["1 998 . TCGA T . . . GT 1/1"], "rs1", "other_alleles"),
+        (["1 999 . CT TA . . . GT 0/1"], "rs1", "other_alleles"),
+        (["2 505 . A AGA . . . GT 1/1"], "rs3", "other_alleles"),
+        (["2 499 . TC TCAG . . . GT 1/1"], "rs3", "other_alleles"),
+        (["2 1 . T <*> . . END=504 GT 0/0", "2 505 . A AGA . . . GT 0/1"], "rs3", "other_alleles"),
+        (["2 1 . T <*> . . END=504 GT 0/0", "2 505 . A AG . . . GT 0/1"], "rs3", ("matched", 0)),
+    ],
+)
+def test_what_another_record_says_of_a_variant(api, records, variant, expected, absent):
+    assert call(api, records, variant, absent=absent) == expected
+
+
+def test_a_block_says_nothing_past_its_end_or_on_an_unknown_build(api):
+    assert call(api, ["1 900 . T <*> . . END=999 GT 0/0"], "rs1") == "absent"
+    reply = post_file(api, "g", vcf([BLOCK + "GT 0/0"], meta=[])).expect(200).json
+    assert reply["genotypes"]["matched"] == 0
+
+
+def test_absent_as_reference_says_when_the_model_lacks_the_reference(api):
+    assert call(api, [], "rs4", absent="reference") == "unknown_reference"
+
+
+def test_a_joint_call_scores_as_each_persons_own_variants_do(api):
+    sites = ["1 998 . TCGA T", "1 1000 . G C", "1 1000 . G GT", "1 2000 . C G", "1 2000 . CA C"]
+    sites += ["2 500 . C T", "2 505 . A AGA"]
+    rng, names = random.Random(1), [f"P{i}" for i in range(30)]
+    people = [rng.choices(["0/0", "0/1", "1/1"], [6, 1, 1], k=len(sites)) for _ in names]
+    joint = [f"{site} . . . GT {' '.join(calls)}" for site, *calls in zip(sites, *people)]
+    table = post_cohort(api, "g", vcf(joint, names), absent="reference").expect(200).body.decode()
+    for row, calls in zip(csv.DictReader(io.StringIO(table)), people, strict=True):
+        own = [f"{site} . . . GT {gt}" for site, gt in zip(sites, calls) if gt != "0/0"]
+        alone = post_file(api, "g", vcf(own), absent="reference").expect(200).json
+        assert float(row["score"]) == alone["outputs"]["score"]
+
+
+def test_blocks_heaped_on_one_another_are_refused(api):
+    heap = vcf([BLOCK + "GT 0/0"] * 530_000)
+    assert "overlap" in post_file(api, "g", heap).expect(413).json["detail"]
