@@ -291,6 +291,56 @@ def test_no_pathway_past_the_filter_is_refused(small):
     assert "no pathway differs" in small.refusal(*QUICK, "--filter-p", 1e-60)
 
 
+@pytest.mark.parametrize(
+    "name, change, cause",
+    [
+        ("genes.tsv", {"assembly": "hg38"}, "genes.tsv is on GRCh38, by its column of builds"),
+        ("genes.tsv", {"chromosome": 17, "end": 83_000_000}, "on GRCh38, by its positions"),
+        ("squamous.tsv", {"chr": 1, "pos": 5, "build": 36}, "squamous.tsv is on neither"),
+    ],
+)
+def test_a_file_that_shows_another_build_is_refused(study, name, change, cause):
+    study.edit(name, lambda row: change)
+    refusal = study.refusal(*QUICK, "--build", "GRCh37")
+    assert cause in refusal and "cohort.bed is on GRCh37, by --build" in refusal
+
+
+def test_a_files_name_shows_its_build_but_a_release_number_does_not(study, model):
+    for name in ("genes.GRCh38.tsv", "gencode.v38.tsv", "hg38_to_hg19.tsv"):
+        write_rows(study.folder / name, study.rows("genes.tsv"))
+        study.words[study.words.index("--genes") + 1] = name
+        if "GRCh38" in name:
+            assert "by its name" in study.refusal(*QUICK, "--build", "GRCh37")
+        else:
+            assert study.train(*QUICK, "--build", "GRCh37")["intercept"] == model["intercept"]
+
+
+def test_a_gwas_whose_variants_lie_elsewhere_is_refused(study, model):
+    places = {row[1]: (row[0], int(row[3])) for row, _ in read_plink(study.folder)}
+
+    def move(bases):
+        study.edit(
+            "squamous.tsv",
+            lambda row: {"chr": places[row["snp"]][0], "pos": places[row["snp"]][1] + bases},
+        )
+
+    move(-1)
+    assert equation(study.train(*QUICK)) == equation(model)
+    move(64_620)
+    assert "squamous.tsv: is on another genome build" in study.refusal(*QUICK)
+
+
+def test_genes_far_from_their_own_eqtls_are_refused(tmp_path):
+    study = Study.simulate("pathway", tmp_path, "--people", 400, "--features", 6000)
+
+    def moved(row):
+        bases = 2_000_000 if int(row["chromosome"]) % 2 else 0
+        return {end: int(row[end]) + bases for end in ("start", "end")}
+
+    study.edit("genes.tsv", moved)
+    assert "genes.tsv: is on another genome build" in study.refusal(*QUICK)
+
+
 def test_the_shipped_demonstration_is_what_its_script_trains(tmp_path):
     script = [ROOT / "tools/train-demo.sh", BUILD / "oncorisk", tmp_path / "demo.json"]
     subprocess.run(script, check=True, capture_output=True)

@@ -1,6 +1,7 @@
 /* Which variants may affect each gene: those inside it, and those that change its expression. */
 #pragma once
 
+#include "core/train/pathway/builds.h"
 #include "core/train/pathway/gene_sets.h"
 #include "core/train/pathway/lookup.h"
 
@@ -13,4 +14,5 @@ struct gene_map_files {
 /* A list for each gene of the sets, of those variants that are `wanted`, rising. */
 MUST_USE struct index_list *gene_map_read(struct gene_map_files files, const struct gene_sets *sets,
                                           const struct lookup *lookup, const bool *wanted,
-                                          struct arena *arena, struct error *err);
+                                          struct build_witness *witness, struct arena *arena,
+                                          struct error *err);

@@ -23,6 +23,7 @@ enum {
     P_VALUE,
     STUDY,
     TEST,
+    BUILD,
 };
 
 static const struct column_kind kinds[] = {
@@ -39,9 +40,10 @@ static const struct column_kind kinds[] = {
     [P_VALUE] = {COLUMN_NAMES("p", "p_value", "pval")},
     [STUDY] = {COLUMN_NAMES("study", "study_id")},
     [TEST] = {COLUMN_NAMES("test")},
+    [BUILD] = {BUILD_NAMES},
 };
 
-/* Past this share of a file's variants, its alleles are not the cohort's. */
+/* Past this share of a file's variants, its alleles or its positions are not the cohort's. */
 static const double most_mismatched = 0.25;
 
 struct finding {
@@ -52,10 +54,13 @@ struct finding {
 struct reading {
     const struct lookup *lookup;
     struct gwas *gwas;
+    struct build_witness *witness;
     struct buffer findings;
     /* Of the present file. */
     json_t *studies; /* each name's number */
     size_t shared, mismatched;
+    size_t placed, moved; /* of those that both it and the cohort give a position */
+    struct build_signs signs;
 };
 
 static bool check_columns(const size_t *columns, struct error *err)
@@ -106,6 +111,17 @@ static bool number_study(struct reading *reading, const char *name, size_t *stud
     return true;
 }
 
+static void compare_places(struct reading *reading, const struct cohort_variant *own,
+                           uint64_t locus)
+{
+    if (!locus || !own->variant.chromosome || !own->position)
+        return;
+    /* Files differ by one base in where an indel starts, and in whether they count from 0. */
+    const uint64_t expected = locus_of(own->variant.chromosome, own->position);
+    reading->placed++;
+    reading->moved += locus > expected + 1 || expected > locus + 1;
+}
+
 static bool read_row(void *context, const struct table *table, const struct row *row,
                      const size_t *columns, struct error *err)
 {
@@ -125,12 +141,15 @@ static bool read_row(void *context, const struct table *table, const struct row 
         return true;
     if (chromosome && position >= 1)
         sought.locus = locus_of(chromosome, (uint32_t)position);
+    build_signs_add(&reading->signs, sought.id, chromosome, (uint32_t)sought.locus,
+                    column_text(table, row, columns[BUILD]));
     /* PLINK 2 may have tested the reference allele. */
     if (sought.other && strcmp(sought.other, sought.effect) == 0)
         sought.other = NULL;
     const struct found found = lookup_find(reading->lookup, sought);
     if (found.variant == NAME_ABSENT)
         return true;
+    compare_places(reading, &reading->lookup->cohort->variants[found.variant], sought.locus);
     struct finding finding = {found.variant};
     if (!read_effect(table, row, columns, &finding, err) ||
         !number_study(reading, study ? study : "", &finding.study, err))
@@ -147,11 +166,19 @@ static bool read_row(void *context, const struct table *table, const struct row 
 
 static bool read_file(struct reading *reading, const char *path, struct error *err)
 {
-    reading->shared = reading->mismatched = 0;
+    reading->shared = reading->mismatched = reading->placed = reading->moved = 0;
+    reading->signs = (struct build_signs){path};
     json_object_clear(reading->studies);
     if (!columns_read(path, kinds, COUNT_OF(kinds), read_row, reading, err) ||
-        !buffer_check(&reading->findings, err))
+        !buffer_check(&reading->findings, err) ||
+        !builds_agree(reading->witness, &reading->signs, err))
         return false;
+    if ((double)reading->moved > most_mismatched * (double)reading->placed)
+        return fail(err, ERR_INVALID, "",
+                    "%s: is on another genome build than the genotypes: %zu of the %zu variants "
+                    "that they share lie elsewhere. If the genes are on the genotypes' build, "
+                    "remove its column of positions",
+                    path, reading->moved, reading->placed);
     const size_t shared = reading->shared;
     if (!shared)
         return fail(err, ERR_INVALID, "",
@@ -199,10 +226,10 @@ static void pool(struct finding *findings, size_t count, struct gwas *gwas)
     }
 }
 
-bool gwas_read(struct gwas_files files, const struct lookup *lookup, struct arena *arena,
-               struct gwas *gwas, struct error *err)
+bool gwas_read(struct gwas_files files, const struct lookup *lookup, struct build_witness *witness,
+               struct arena *arena, struct gwas *gwas, struct error *err)
 {
-    struct reading reading = {lookup, gwas, .studies = json_object()};
+    struct reading reading = {lookup, gwas, witness, .studies = json_object()};
     *gwas = (struct gwas){0};
     bool read = (reading.studies || fail_memory(err)) &&
                 ARENA_NEW(arena, gwas->log_odds, lookup->cohort->variant_count, err) &&

@@ -2,6 +2,7 @@
  * inverse-variance meta-analysis. A study is a file, or each value of a file's `study` column. */
 #pragma once
 
+#include "core/train/pathway/builds.h"
 #include "core/train/pathway/lookup.h"
 
 struct gwas_files {
@@ -18,5 +19,6 @@ struct gwas {
     size_t mismatched, repeated;
 };
 
-MUST_USE bool gwas_read(struct gwas_files files, const struct lookup *lookup, struct arena *arena,
-                        struct gwas *gwas, struct error *err);
+MUST_USE bool gwas_read(struct gwas_files files, const struct lookup *lookup,
+                        struct build_witness *witness, struct arena *arena, struct gwas *gwas,
+                        struct error *err);

@@ -170,16 +170,36 @@ static void note_omissions(struct training *training, const struct pathway_study
     }
 }
 
+/* What the user or the header says outweighs the file's name, and cohort_open has checked it. */
+static bool find_build(const struct pathway_study *study, struct build_witness *witness,
+                       struct error *err)
+{
+    const struct cohort *cohort = study->training.lookup.cohort;
+    struct build_signs signs = {study->sources->genotypes};
+    *witness =
+        (struct build_witness){cohort->build, signs.path,
+                               study->sources->build == BUILD_UNKNOWN ? "its header" : "--build"};
+    if (cohort->build != BUILD_UNKNOWN)
+        return true;
+    for (size_t v = 0; v < cohort->variant_count; v++) {
+        const struct cohort_variant *entry = &cohort->variants[v];
+        build_signs_add(&signs, entry->variant.id, entry->variant.chromosome, entry->position,
+                        NULL);
+    }
+    return builds_agree(witness, &signs, err);
+}
+
 bool pathway_study_read(struct training *training, const struct study_sources *sources,
                         struct pathway_study *study, struct error *err)
 {
     *study = (struct pathway_study){sources, {.budget = ARENA_UNLIMITED}};
+    struct build_witness witness;
     study->least_z = -normal_quantile(sources->gwas_p / 2);
     if (!gene_sets_read(sources->gene_sets, &study->arena, &study->sets, err) ||
-        !read_cohorts(training, study, err))
+        !read_cohorts(training, study, err) || !find_build(study, &witness, err))
         return false;
     for (size_t set = 0; set < SET_COUNT; set++) {
-        if (!gwas_read(sources->gwas[set], &study->training.lookup, &study->arena,
+        if (!gwas_read(sources->gwas[set], &study->training.lookup, &witness, &study->arena,
                        &study->gwas[set], err))
             return false;
         training_progress(training, "reading GWAS results", set + 1, SET_COUNT);
@@ -188,7 +208,7 @@ bool pathway_study_read(struct training *training, const struct study_sources *s
     return control_quality(study, err) &&
            (study->gene_variants =
                 gene_map_read(sources->gene_map, &study->sets, &study->training.lookup,
-                              study->usable, &study->arena, err));
+                              study->usable, &witness, &study->arena, err));
 }
 
 struct found pathway_study_find(const struct pathway_study *study,
