@@ -21,6 +21,7 @@ struct samples {
     struct panel panel;
     const struct sample_tally *tallies;
     struct sample *items;
+    const void **by_row; /* of the covariates: its item, or NULL */
     size_t taken;
     struct arena arena;
 };
@@ -114,7 +115,7 @@ static bool join_rows(struct samples *samples, const json_t *indexes, struct err
 {
     const struct list_source *rows = &samples->covariates->source;
     struct arena scratch = {.budget = ARENA_UNLIMITED};
-    bool read = true, any = false;
+    bool read = ARENA_NEW(&samples->arena, samples->by_row, rows->row_count, err), any = false;
     for (uint64_t i = 0; read && i < rows->row_count; i++) {
         const void *row;
         json_int_t index;
@@ -122,6 +123,7 @@ static bool join_rows(struct samples *samples, const json_t *indexes, struct err
                find_sample(samples, indexes, row, &scratch, &index, err);
         if (read && index >= 0) {
             samples->items[index] = (struct sample){row, samples->items[index].covariates != NULL};
+            samples->by_row[i] = &samples->items[index];
             any = true;
         }
     }
@@ -200,6 +202,12 @@ struct list_source *samples_open(const struct sample_files *files, struct mappin
         return &samples->source;
     samples_close(&samples->source);
     return NULL;
+}
+
+const void *samples_of_row(const struct list_source *source, uint64_t row)
+{
+    const struct samples *samples = source->context;
+    return row < samples->covariates->source.row_count ? samples->by_row[row] : NULL;
 }
 
 void samples_close(struct list_source *source)

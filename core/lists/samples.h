@@ -15,4 +15,7 @@ struct sample_files {
 /* Reads both files, and sums every sample's weights. */
 MUST_USE struct list_source *samples_open(const struct sample_files *files, struct mapping *mapping,
                                           struct error *err);
+/* What `read` and `locate` take for the sample that this row of the covariates names, counting from
+ * 0. NULL if it names none. */
+const void *samples_of_row(const struct list_source *source, uint64_t row);
 void samples_close(struct list_source *source);

@@ -180,12 +180,12 @@ static void write_logistic(struct writer *writer, const struct outputs *outputs)
     const double rate = plan->prevalence ? plan->prevalence : outputs->case_share;
     char text[EXPRESSION_BYTES];
     if (plan->prevalence || plan->representative)
-        artefact_begin_output(writer, "probability", "absolute_risk", NULL,
+        artefact_begin_output(writer, "probability", "absolute_risk", outputs->values.probability,
                               "The chance of the outcome (%s), in a population where its rate is "
                               "%.3g%%.",
                               outputs->outcome_name, 100 * rate);
     else
-        artefact_begin_output(writer, "probability", in_sample, NULL,
+        artefact_begin_output(writer, "probability", in_sample, outputs->values.probability,
                               "The chance of being a case (%s) in a group like the training data, "
                               "which was %.3g%% cases. Not a population's risk.",
                               outputs->outcome_name, 100 * rate);
@@ -201,8 +201,10 @@ static void write_logistic(struct writer *writer, const struct outputs *outputs)
     write_object_end(writer);
     artefact_begin_output(
         writer, outputs->names[2], in_sample,
-        around(text, outputs->shift > 0 ? "logistic(linear - " : "logistic(linear + ",
-               fabs(outputs->shift), ")"),
+        outputs->values.in_sample
+            ? outputs->values.in_sample
+            : around(text, outputs->shift > 0 ? "logistic(linear - " : "logistic(linear + ",
+                     fabs(outputs->shift), ")"),
         "The chance of being a case in the training data, which was %.3g%% cases.",
         100 * outputs->case_share);
     write_object_end(writer);

@@ -28,6 +28,9 @@ struct outputs {
     struct horizon horizons[OUTPUTS_MAX_YEARS];
     const char *names[OUTPUTS_MAX_YEARS + 2];
     size_t count;
+    struct {
+        const char *probability, *in_sample;
+    } values; /* logistic: their expressions, if the log odds are not `linear` */
 };
 
 /* `fit` is of the whole of data->design, with its covariance, and is borrowed. */

@@ -35,21 +35,28 @@ static struct model *open_regular(const char *path, size_t size, struct error *e
     return model;
 }
 
-struct model *model_from_operand(const char *operand, struct error *err)
+struct model *model_and_text_from_operand(const char *operand, struct buffer *text,
+                                          struct error *err)
 {
     const struct embedded_file *shipped = catalogue_find(operand);
-    if (shipped)
-        return model_open(shipped->data, shipped->size, err);
-    struct stat status = {0};
-    if (strcmp(operand, "-") != 0 && stat(operand, &status) != 0) {
+    if (!shipped && strcmp(operand, "-") != 0 && access(operand, F_OK) != 0) {
         explain_no_model(operand, err);
         return NULL;
     }
-    if (S_ISREG(status.st_mode) && status.st_size)
+    if (shipped)
+        buffer_append(text, shipped->data, shipped->size);
+    const bool read = shipped ? buffer_check(text, err) : file_read(operand, text, err);
+    return read ? model_open(text->data, text->size, err) : NULL;
+}
+
+struct model *model_from_operand(const char *operand, struct error *err)
+{
+    struct stat status;
+    if (!catalogue_find(operand) && strcmp(operand, "-") != 0 && stat(operand, &status) == 0 &&
+        S_ISREG(status.st_mode) && status.st_size)
         return open_regular(operand, (size_t)status.st_size, err);
     struct buffer text = {0};
-    struct model *model =
-        file_read(operand, &text, err) ? model_open(text.data, text.size, err) : NULL;
+    struct model *model = model_and_text_from_operand(operand, &text, err);
     buffer_close(&text);
     return model;
 }

@@ -1,7 +1,9 @@
 /* oncorisk train refit. */
+#include "core/lists/samples.h"
 #include "core/train/refit/refit.h"
 #include "server/cli/commands.h"
 #include "server/cli/model_source.h"
+#include "server/cli/score_genotypes.h"
 #include "server/cli/score_list.h"
 #include "server/cli/trainer_outcome.h"
 #include "server/program/files.h"
@@ -14,9 +16,10 @@ struct job {
     struct trainer trainer;
     struct outcome_options outcome;
     struct mapping_flags mapping;
+    struct genotype_flags genotypes;
     const char *part, *rule, *keep_list;
     struct model *source;
-    struct buffer file;
+    struct buffer source_text, file;
     struct refit refit;
 };
 
@@ -54,6 +57,7 @@ static void check_usage(struct job *job)
     const struct output_plan *outputs = &outcome->outputs;
     const enum refit_part part = (enum refit_part)choose("--only", job->part, refit_part_names);
     job->refit.plan.part = part;
+    genotype_flags_check(&job->genotypes, command_name);
     if ((outputs->prevalence || outputs->representative) &&
         (outcome->columns.time || part == REFIT_CUTS))
         usage_exit(command_name,
@@ -73,6 +77,7 @@ static bool settle_plan(struct job *job, struct error *err)
     struct training *training = &job->trainer.training;
     struct refit_plan *plan = &job->refit.plan;
     const struct model *source = plan->source = job->source;
+    plan->source_text = &job->source_text;
     plan->columns = job->outcome.columns;
     plan->outputs = job->outcome.outputs;
     plan->bands = job->outcome.bands;
@@ -94,12 +99,15 @@ static bool read_people(struct job *job, const char *path, struct error *err)
     options.missing = (struct texts){job->outcome.table.missing};
     while (options.missing.items[options.missing.count])
         options.missing.count++;
-    return file_read(path, &job->file, err) &&
+    const char *genotypes = job->genotypes.path;
+    const struct sample_files samples = {{genotypes}, job->genotypes.options, ARENA_UNLIMITED};
+    return (!genotypes || trainer_hash_cohort(&job->trainer, "genotypes", genotypes, err)) &&
+           file_read(path, &job->file, err) &&
            trainer_hash_bytes(&job->trainer, "cohort", path, &job->file, err) &&
            refit_read(&job->refit,
                       (struct table_source){.bytes = job->file.size ? job->file.data : "",
                                             .size = job->file.size},
-                      &options, job->trainer.training.vocabulary, err);
+                      genotypes ? &samples : NULL, &options, job->trainer.training.vocabulary, err);
 }
 
 static bool finish_cuts(struct job *job, struct error *err)
@@ -123,8 +131,8 @@ static bool run(struct job *job, const char *model, const char *path, struct err
     struct refit *refit = &job->refit;
     if (!trainer_start(trainer, err) || !outcome_options_read(&job->outcome, trainer, err) ||
         !trainer_will_read(trainer, model, err) ||
-        !(job->source = model_from_operand(model, err)) || !settle_plan(job, err) ||
-        !read_people(job, path, err))
+        !(job->source = model_and_text_from_operand(model, &job->source_text, err)) ||
+        !settle_plan(job, err) || !read_people(job, path, err))
         return false;
     if (refit->plan.part == REFIT_CUTS)
         return refit_cuts(refit, err) && refit_write(refit, &trainer->artefact, err) &&
@@ -142,6 +150,7 @@ bool command_train_refit(int argc, char **argv, struct error *err)
     outcome_options_open(&job.outcome, OUTCOME_BINARY | OUTCOME_TIMED);
     job.refit = (struct refit){&job.trainer.training, &job.trainer.arena};
     const struct option_row *mapping = mapping_flags_declare(&job.mapping);
+    const struct option_row *genotypes = genotype_flags_declare(&job.genotypes);
     const struct option_row options[] = {
         {"only", OPTION_TEXT, &job.part, "PART",
          "weights (the default), calibration (intercept and slope), intercept or cuts"},
@@ -151,6 +160,11 @@ bool command_train_refit(int argc, char **argv, struct error *err)
         mapping[0],
         mapping[1],
         mapping[2],
+        genotypes[0],
+        genotypes[1],
+        genotypes[2],
+        genotypes[3],
+        genotypes[4],
         {0},
     };
     const struct usage usage = {
@@ -167,6 +181,7 @@ bool command_train_refit(int argc, char **argv, struct error *err)
     job.outcome.finds_cuts = job.refit.plan.part == REFIT_CUTS;
     const bool trained = run(&job, operands.items[0], operands.items[1], err);
     buffer_close(&job.file);
+    buffer_close(&job.source_text);
     model_close(job.source);
     trainer_close(&job.trainer);
     return trained;

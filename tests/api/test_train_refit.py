@@ -122,9 +122,9 @@ def test_lcpi_tertiles_give_bands_on_that_platform_alone(daemon):
 
 def test_what_cannot_be_refitted_is_refused_with_its_cause(nodules):
     for model, cause in [
-        ("glioma-grs5", "train grs"),
+        ("glioma-grs5", "genotypes"),
         ("nlst", "criteria"),
-        ("spitz", "only its cuts"),
+        ("spitz", "use --only calibration"),
         ("mayo", "there is no column"),
     ]:
         words = ["train", "refit", model, nodules.folder / "cohort.csv", "--outcome", "cancer"]

@@ -1,7 +1,8 @@
 /* New weights for a model's terms. Whichever part is refitted, each new weight is either held or a
  * multiple of one estimated coefficient, so the artefact keeps its terms and its explanations. */
 #include "core/base/text.h"
-#include "core/train/refit/refit.h"
+#include "core/genetics/genetics.h"
+#include "core/train/refit/whole.h"
 #include "core/train/regression.h"
 
 #include <math.h>
@@ -33,15 +34,11 @@ static bool follows_linear(const struct model *model, bool *follows, struct erro
     return true;
 }
 
-bool refit_check(const struct refit_plan *plan, struct error *err)
+bool refit_check(struct refit_plan *plan, struct error *err)
 {
     const struct model *source = plan->source;
     const bool log_odds = strcmp(source->kind, "logistic") == 0;
     bool follows;
-    if (source->genetics)
-        return fail(err, ERR_INVALID, "",
-                    "%s takes genotypes: train such a model with train grs or train pathway",
-                    source->name);
     if (strcmp(source->kind, "criteria") == 0)
         return fail(err, ERR_INVALID, "", "%s is a list of criteria, with nothing to estimate",
                     source->name);
@@ -49,11 +46,10 @@ bool refit_check(const struct refit_plan *plan, struct error *err)
         return true;
     if (!follows_linear(source, &follows, err))
         return false;
-    if (!follows || source->equation.combination || !source->equation.term_count)
-        return fail(err, ERR_INVALID, "",
-                    "the result of %s is more than one weighted sum, so only its cuts can be "
-                    "refitted",
-                    source->name);
+    plan->as_whole = !follows || source->equation.combination || !source->equation.term_count ||
+                     (source->genetics && source->genetics->pathways);
+    if (plan->as_whole)
+        return whole_check(plan, err);
     if (source->equation.term_count > DATASET_MAX_TERMS)
         return fail(err, ERR_TOO_LARGE, "", "a model may have at most %d terms", DATASET_MAX_TERMS);
     if (plan->part == REFIT_INTERCEPT && log_odds == (plan->columns.time != NULL))
@@ -62,6 +58,12 @@ bool refit_check(const struct refit_plan *plan, struct error *err)
                     "use --only calibration",
                     source->name);
     return true;
+}
+
+double refit_term(const struct refit_plan *plan, const double *values, size_t term)
+{
+    return plan->as_whole ? whole_log_odds(plan->source, values)
+                          : values[plan->source->equation.terms[term].value];
 }
 
 static bool mark_held(const struct refit *refit, bool *held, struct error *err)
@@ -106,7 +108,8 @@ static bool choose_columns(struct refit *refit, struct origin *origins, struct e
         return false;
     origins[0] = (struct origin){0, 1};
     for (size_t j = 0; j < refit->terms.columns; j++) {
-        const double weight = refit->plan.source->equation.terms[j].weights[0];
+        const double weight =
+            refit->plan.as_whole ? 1 : refit->plan.source->equation.terms[j].weights[0];
         const double *values = refit->terms.values[j];
         origins[first + j] = calibrating ? (struct origin){first, weight}
                              : held[j]   ? (struct origin){.held = weight}

@@ -175,7 +175,8 @@ static void set_studied(struct heir *heir, const struct input *input, const stru
 /* Whether any text in `json` mentions the name, leaving out the prose of inputs and rules. */
 static bool is_used(const json_t *json, const struct token *name)
 {
-    static const char *const expressions[] = {"value", "when", "derived", "estimate"};
+    static const char *const expressions[] = {"value",    "when",          "derived",
+                                              "estimate", "percentile_of", "interaction"};
     for (size_t i = 0; i < COUNT_OF(expressions); i++)
         if (mentions(member_text(json, expressions[i]), name->text, name->length))
             return true;
@@ -213,15 +214,20 @@ static bool remove_unused(struct heir *heir, const char *member)
 
 static void make_way_for_equation(struct heir *heir)
 {
-    static const char *const replaced[] = {"intercept", "terms", "covariance", "outputs",
-                                           "assumes"};
-    for (size_t i = 0; i < COUNT_OF(replaced); i++)
-        json_object_del(heir->members, replaced[i]);
+    json_object_del(heir->members, "outputs");
+    json_object_del(heir->members, "assumes");
+    /* A multinomial model's is of its classes' probabilities, which stay. */
+    if (!heir->source->equation.combination)
+        json_object_del(heir->members, "covariance");
     for (const char *const *sentence = heir->source->assumes; *sentence; sentence++)
         training_note(heir->refit->training, "Replies no longer say what %s assumes: %s",
                       heir->source->name, *sentence);
     for (size_t i = 0; i < heir->source->input_count; i++)
         set_studied(heir, &heir->source->inputs[i], &heir->refit->spreads[i]);
+    if (heir->refit->plan.as_whole)
+        return;
+    json_object_del(heir->members, "intercept");
+    json_object_del(heir->members, "terms");
     for (bool shrank = true; shrank;)
         shrank = remove_unused(heir, "definitions");
     remove_unused(heir, "tables");
@@ -229,7 +235,8 @@ static void make_way_for_equation(struct heir *heir)
 
 json_t *refit_inherit(struct refit *refit, struct error *err)
 {
-    static const char *const own[] = {"format", "name", "title", "kind", "about"};
+    static const char *const own[] = {"format", "name",     "title", "kind",
+                                      "about",  "variants", "genes", "pathways"};
     const struct model *source = refit->plan.source;
     struct heir heir = {refit, source, json_deep_copy(source->document),
                         refit->plan.part != REFIT_CUTS};

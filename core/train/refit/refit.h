@@ -6,6 +6,8 @@
 #include "core/train/outputs.h"
 #include "core/train/performance.h"
 
+struct sample_files;
+
 enum refit_part { REFIT_WEIGHTS, REFIT_CALIBRATION, REFIT_INTERCEPT, REFIT_CUTS };
 extern const char *const refit_part_names[]; /* ends with NULL, as does the next */
 
@@ -14,7 +16,11 @@ extern const char *const cut_rule_names[];
 
 struct refit_plan {
     const struct model *source;
+    const struct buffer *source_text; /* for its variants, which its document lacks */
     enum refit_part part;
+    /* Set by refit_check if the source's result is more than one weighted sum. Its equation then
+     * stays, and the only term that is refitted is that result's log odds (whole.h). */
+    bool as_whole;
     enum cut_rule rule;
     const char *const *held; /* the terms whose weights stay; ends with NULL */
     struct outcome_columns columns;
@@ -42,10 +48,15 @@ struct refit {
 };
 
 /* Whether this part of the model can be refitted at all. */
-MUST_USE bool refit_check(const struct refit_plan *plan, struct error *err);
+MUST_USE bool refit_check(struct refit_plan *plan, struct error *err);
 
-/* Leaves out, with a note, whoever the source gives no exact score. A bad cell is an error. */
+/* A term that is refitted, from the values of the source's graph. */
+double refit_term(const struct refit_plan *plan, const double *values, size_t term);
+
+/* Leaves out, with a note, whoever the source gives no exact score. A bad cell is an error.
+ * `genotypes`, which may be NULL, takes `file` as its covariates. */
 MUST_USE bool refit_read(struct refit *refit, struct table_source file,
+                         const struct sample_files *genotypes,
                          const struct mapping_options *mapping, const json_t *vocabulary,
                          struct error *err);
 
