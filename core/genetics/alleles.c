@@ -32,7 +32,7 @@ static bool same(struct slice a, struct slice b)
     return a.length == b.length && strncasecmp(a.text, b.text, a.length) == 0;
 }
 
-static size_t find(const struct alleles *alleles, struct slice wanted)
+size_t alleles_find(const struct alleles *alleles, struct slice wanted)
 {
     size_t index = 0;
     while (index < alleles->count && !same(alleles->items[index], wanted))
@@ -112,16 +112,16 @@ static bool find_listed(struct pair wanted, enum reference reference, const stru
     }
     if (fits)
         return fits == 1;
-    *effect = find(alleles, wanted.effect);
-    const size_t other = find(alleles, wanted.other);
+    *effect = alleles_find(alleles, wanted.effect);
+    const size_t other = alleles_find(alleles, wanted.other);
     return *effect && other && *effect < alleles->count && other < alleles->count;
 }
 
 static bool find_seen(struct pair wanted, const struct alleles *alleles, size_t *effect)
 {
-    *effect = find(alleles, wanted.effect);
+    *effect = alleles_find(alleles, wanted.effect);
     const size_t fits =
-        (size_t)(*effect < alleles->count) + (find(alleles, wanted.other) < alleles->count);
+        (size_t)(*effect < alleles->count) + (alleles_find(alleles, wanted.other) < alleles->count);
     return fits == alleles->count;
 }
 
@@ -145,13 +145,14 @@ static enum match match_effect_alone(struct slice wanted, const struct alleles *
     size_t bases = 0;
     for (size_t i = 0; i < alleles->count; i++)
         bases += is_base(alleles->items[i]);
-    *effect = find(alleles, wanted);
+    *effect = alleles_find(alleles, wanted);
     const bool found = *effect < alleles->count;
     if (!is_base(wanted))
         return found ? MATCH_DIRECT : MATCH_NONE;
     if (alleles->listed && alleles->count > 1 ? !found || bases < 2 : bases < alleles->count)
         return MATCH_NONE;
-    return find(alleles, complement(wanted)) < alleles->count ? MATCH_AMBIGUOUS : MATCH_DIRECT;
+    return alleles_find(alleles, complement(wanted)) < alleles->count ? MATCH_AMBIGUOUS
+                                                                      : MATCH_DIRECT;
 }
 
 /* Nearly every record is a SNP with just the variant's two letters. Which of them comes first is a
@@ -187,8 +188,8 @@ enum match alleles_match(const struct variant *variant, const struct alleles *al
     if (find_pair(wanted, variant->reference, alleles, effect))
         return palindromic ? MATCH_AMBIGUOUS : MATCH_DIRECT;
     /* A record with one of the variant's own letters is on its strand, whatever else it lists. */
-    const bool has_own = find(alleles, wanted.effect) < alleles->count ||
-                         find(alleles, wanted.other) < alleles->count;
+    const bool has_own = alleles_find(alleles, wanted.effect) < alleles->count ||
+                         alleles_find(alleles, wanted.other) < alleles->count;
     return is_snp && !has_own && find_pair(flipped, variant->reference, alleles, effect)
                ? MATCH_FLIPPED
                : MATCH_NONE;

@@ -19,6 +19,9 @@ struct alleles {
     bool first_is_reference;
 };
 
+/* Its index in any letter case, or alleles->count. */
+size_t alleles_find(const struct alleles *alleles, struct slice wanted);
+
 /* Sets *effect to the effect allele's index, or to alleles->count if it is not among them. Letter
  * case does not matter. An indel may be padded with shared bases, or written with - or as I and D.
  */

@@ -12,6 +12,9 @@ enum {
     DOSAGE_MISSING,
 };
 
+/* Imputation programs print three decimals, so the ALTs' dosages can add up to just over 2. */
+enum { DOSAGE_ROUNDING = DOSAGE_ONE / 100 };
+
 /* `copies` is from 0 to 2. */
 static inline uint16_t dosage_of(double copies)
 {

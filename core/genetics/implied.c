@@ -268,7 +268,8 @@ static bool settle(struct panel *panel, size_t index, const struct cover *cover,
             !row_swap(&row, panel->sample_count, &panel->arena, err))
             return false;
         *link = (struct link){row.data, (uint8_t)row.form,
-                              cover->called ? CALL_MATCHED : CALL_REFERENCE};
+                              cover->called ? CALL_MATCHED : CALL_REFERENCE,
+                              .could_be_reference = reference == REFERENCE_EFFECT};
     }
     return true;
 }

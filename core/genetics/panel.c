@@ -2,6 +2,7 @@
 
 #include "core/genetics/implied.h"
 
+#include <ctype.h>
 #include <strings.h>
 #include <sys/param.h>
 
@@ -69,12 +70,18 @@ static bool merge_duplicate(struct panel *panel, struct link *link, struct call_
     return keep_scratch(panel, link, err);
 }
 
+/* A .bim does not say which allele is the reference: it is the one that split records share. */
+static bool could_be_reference(const struct alleles *alleles, size_t allele)
+{
+    return alleles->first_is_reference ? allele == 0 : alleles->listed && allele < alleles->count;
+}
+
 static bool note_third(struct panel *panel, size_t index, const struct variant *variant,
                        const struct site *site, bool by_position, struct error *err)
 {
     const struct alleles *alleles = &site->alleles;
-    bool substitutes = alleles->first_is_reference && alleles->count > 1 && !site->filtered &&
-                       slice_is(alleles->items[0], variant->effect);
+    const size_t shared = alleles_find(alleles, slice_of(variant->effect));
+    bool substitutes = alleles->count > 1 && could_be_reference(alleles, shared) && !site->filtered;
     for (size_t i = 0; i < alleles->count; i++)
         substitutes &= alleles->items[i].length == 1;
     if (!substitutes)
@@ -84,7 +91,16 @@ static bool note_third(struct panel *panel, size_t index, const struct variant *
         return false;
     *third = (struct third){panel->thirds, index, .by_position = by_position};
     panel->thirds = third;
-    return site->count(site, 0, &panel->arena, &third->reference, err);
+    return site->count(site, shared, &panel->arena, &third->reference, err);
+}
+
+/* Where a variant has only its effect allele, this tells a split record from a repeated one. */
+static char base_beside(const struct variant *variant, const struct alleles *alleles, size_t effect)
+{
+    if (variant->other || alleles->count != 2 || !could_be_reference(alleles, effect))
+        return 0;
+    const struct slice beside = alleles->items[!effect];
+    return (char)(beside.length == 1 ? toupper((unsigned char)*beside.text) : 0);
 }
 
 static enum call_state state_of(const struct panel *panel, const struct variant *variant,
@@ -144,6 +160,9 @@ static bool link_site(struct panel *panel, size_t index, const struct site *site
             *link = (struct link){.state = (uint8_t)state, .by_position = by_position};
         return state != CALL_MISMATCH || note_third(panel, index, &variant, site, by_position, err);
     }
+    const char beside = base_beside(&variant, &site->alleles, effect);
+    if (beside && link->beside && beside != link->beside)
+        return note_third(panel, index, &variant, site, by_position, err);
     struct call_row row;
     if (!count_effect(panel, &variant, site, effect, &row, err))
         return false;
@@ -151,8 +170,12 @@ static bool link_site(struct panel *panel, size_t index, const struct site *site
         link->by_position |= by_position;
         return merge_duplicate(panel, link, row, err);
     }
-    *link = (struct link){row.data, (uint8_t)row.form, (uint8_t)state, by_position,
-                          site->alleles.first_is_reference && effect == 0};
+    *link = (struct link){row.data,
+                          (uint8_t)row.form,
+                          (uint8_t)state,
+                          by_position,
+                          could_be_reference(&site->alleles, effect),
+                          beside};
     return true;
 }
 
@@ -238,7 +261,7 @@ bool panel_add(struct panel *panel, const struct site *site, enum build build, s
 static bool subtract_third(struct panel *panel, const struct third *third, struct error *err)
 {
     struct link *link = &panel->links[third->variant];
-    if (!call_is_used(link->state) || !link->effect_is_reference ||
+    if (!call_is_used(link->state) || !link->could_be_reference ||
         (third->by_position && panel->placing == PLACING_CONTRADICTED))
         return true;
     for (size_t sample = 0; sample < panel->sample_count; sample++) {
@@ -246,8 +269,8 @@ static bool subtract_third(struct panel *panel, const struct third *third, struc
         const int reference = row_dosage(third->reference, sample);
         const int left = own + reference - DOSAGE_TWO;
         panel->scratch[sample] = (uint16_t)(own > DOSAGE_TWO || reference > DOSAGE_TWO ? own
-                                            : left < 0 ? DOSAGE_CONFLICT
-                                                       : left);
+                                            : left < -DOSAGE_ROUNDING ? DOSAGE_CONFLICT
+                                                                      : MAX(left, 0));
     }
     return keep_scratch(panel, link, err);
 }

@@ -44,7 +44,8 @@ enum placing {
 struct link {
     const void *data; /* of a call_row */
     uint8_t form, state;
-    bool by_position, effect_is_reference;
+    bool by_position, could_be_reference; /* the second, of the effect allele */
+    char beside;                          /* the record's other base, if the variant names none */
 };
 
 struct panel {

@@ -162,9 +162,9 @@ static void learn_variant(struct variant *variant, const struct panel *panel, si
     }
     variant->frequency = called ? (double)total / (double)(called * DOSAGE_TWO) : NAN;
     if (called && knows_reference)
-        variant->reference = panel->links[index].effect_is_reference ? REFERENCE_EFFECT
-                             : variant->other                        ? REFERENCE_OTHER
-                                                                     : REFERENCE_UNKNOWN;
+        variant->reference = panel->links[index].could_be_reference ? REFERENCE_EFFECT
+                             : variant->other                       ? REFERENCE_OTHER
+                                                                    : REFERENCE_UNKNOWN;
 }
 
 bool pgs_learn_from_panel(struct pgs *pgs, const struct genetics *genetics, const char *path,

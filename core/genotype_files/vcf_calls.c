@@ -7,8 +7,7 @@
 
 enum { NO_ALLELE = UINT16_MAX, NO_FIELD = INT32_MAX, EVIDENCE_FIELDS = 64 };
 
-/* Imputation programs print three decimals, so the ALTs' dosages can add up to just over 2. */
-static const double rounding = 0.01;
+static const double rounding = (double)DOSAGE_ROUNDING / DOSAGE_ONE;
 
 /* DS is parsed only at the sites that a model has. */
 struct vcf_dosage {

@@ -1,19 +1,21 @@
 """Variants that have no record of their own in a VCF: blocks, longer records, other spellings."""
 import csv
 import io
+import json
 import random
 
 import pytest
 
 from tests.support.genetics import polygenic
 from tests.support.genotype_files import post_cohort, post_file, vcf
-from tests.support.programs import Daemon
+from tests.support.programs import Daemon, oncorisk
 
 VARIANTS = [  # not in order, since a model need not be
     ["rs3", "2", 500, "CAG", "C", "C", 0.5, 100],
     ["rs1", "1", 1000, "A", "G", "G", 0.5, 1],
     ["rs2", "1", 2000, "C", "T", "C", 0.5, 10],
     ["rs4", "3", 700, "A", "C", None, 0.5, 1000],
+    ["rs5", "4", 800, "G", None, None, 0.5, 10000],
 ]
 BLOCK = "1 900 . T <NON_REF> . . END=2000 "
 DEPTHS = BLOCK + "GT:DP:GQ:MIN_DP "
@@ -55,6 +57,10 @@ def call(api, records, variant, **options):
         (["1 1000 . GT AT,AC . . . GT 1/2"], "rs1", ("matched", 2)),
         (["1 2000 . C T,CA . . . GT 0/2"], "rs2", ("matched", 2)),
         (["1 2000 . CA TA,C,* . . . GT 2/3"], "rs2", ("matched", 1)),
+        (["4 800 . G A . . . GT 0/1", "4 800 . G T . . . GT 0/0"], "rs5", ("matched", 1)),
+        (["4 800 . G A . . . GT 0/1", "4 800 . G T . . . GT 0/1"], "rs5", ("matched", 0)),
+        (["4 800 . G A . . . GT 0/1"] * 2, "rs5", ("matched", 1)),
+        (["1 2000 . C T . . . DS 1.001", "1 2000 . C G . . . DS 1"], "rs2", ("matched", 0)),
         (["1 999 . CG TA . . . GT 0/1"] * 2, "rs1", "conflicting"),
         (["1 999 . CG TA . LowQual . GT 0/1"], "rs1", "other_alleles"),
         (["1 998 . TCGA T . . . GT 1/1"], "rs1", "other_alleles"),
@@ -95,3 +101,13 @@ def test_a_joint_call_scores_as_each_persons_own_variants_do(api):
 def test_blocks_heaped_on_one_another_are_refused(api):
     heap = vcf([BLOCK + "GT 0/0"] * 530_000)
     assert "overlap" in post_file(api, "g", heap).expect(413).json["detail"]
+
+
+def test_a_site_split_in_a_bim_leaves_the_shared_allele_what_is_left(tmp_path):
+    """The one person is C/G, which the C/T record holds as two copies of C."""
+    (tmp_path / "g.json").write_text(json.dumps(polygenic("g", [VARIANTS[2]])))
+    (tmp_path / "a.bim").write_text("1 rs2 0 2000 T C\n1 rs2 0 2000 G C\n")
+    (tmp_path / "a.fam").write_text("F P 0 0 2 -9\n")
+    (tmp_path / "a.bed").write_bytes(b"\x6c\x1b\x01\x03\x02")
+    done = oncorisk("score", tmp_path / "g.json", "--genotypes", tmp_path / "a.bed", "--json")
+    assert json.loads(done.stdout)["outputs"]["score"] == 10
