@@ -4,12 +4,13 @@
 
 enum { NO_CODE = 4 };
 
-/* Without branches, since calls follow no pattern. */
+/* No branch depends on which whole number it is, since calls follow no pattern. */
 static unsigned code_of(uint16_t dosage)
 {
-    static const uint8_t codes[] = {NO_CODE, 3, 2, 0, CODE_MISSING};
-    return codes[(dosage == 0) + 2 * (dosage == DOSAGE_ONE) + 3 * (dosage == DOSAGE_TWO) +
-                 4 * (dosage == DOSAGE_MISSING)];
+    static const uint8_t codes[] = {3, 2, 0};
+    if (dosage % DOSAGE_ONE)
+        return dosage == DOSAGE_MISSING ? CODE_MISSING : NO_CODE;
+    return codes[dosage / DOSAGE_ONE];
 }
 
 bool row_pack(const uint16_t *dosages, size_t count, struct arena *arena, struct call_row *row,
