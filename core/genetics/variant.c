@@ -31,6 +31,16 @@ enum build build_parse(struct slice name)
     return BUILD_UNKNOWN;
 }
 
+/* RefSeq calls them NC_000001.11 to NC_000024.10, and NC_012920.1. */
+static uint8_t chromosome_of_accession(struct slice name)
+{
+    enum { MITOCHONDRION = 12920 };
+    uint32_t number;
+    if (!is_spelled(slice_cut(&name, '_'), "NC") || !slice_whole(slice_cut(&name, '.'), &number))
+        return 0;
+    return number == MITOCHONDRION ? CHROMOSOME_MT : number <= CHROMOSOME_Y ? (uint8_t)number : 0;
+}
+
 uint8_t chromosome_parse(struct slice name)
 {
     enum { PSEUDO_AUTOSOMAL = 25 };
@@ -46,7 +56,7 @@ uint8_t chromosome_parse(struct slice name)
         return CHROMOSOME_X;
     if (is_spelled(name, "MT") || is_spelled(name, "M"))
         return CHROMOSOME_MT;
-    return is_spelled(name, "Y") ? CHROMOSOME_Y : 0;
+    return is_spelled(name, "Y") ? CHROMOSOME_Y : chromosome_of_accession(name);
 }
 
 const char *chromosome_name(uint8_t chromosome)

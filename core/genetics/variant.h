@@ -75,7 +75,7 @@ enum build build_parse(struct slice name);
 /* 1 to 22 are themselves, and 0 is any other contig. */
 enum { CHROMOSOME_X = 23, CHROMOSOME_Y = 24, CHROMOSOME_MT = 26 };
 
-/* With or without `chr`; PLINK's numbers too. The pseudo-autosomal XY is X. */
+/* With or without `chr`; PLINK's numbers and RefSeq's too. The pseudo-autosomal XY is X. */
 uint8_t chromosome_parse(struct slice name);
 const char *chromosome_name(uint8_t chromosome); /* NULL for 0 */
 

@@ -10,10 +10,8 @@
 #include <unistd.h>
 
 const char unknown_genotype_format[] =
-    "the genotypes must be VCF, BCF, or raw data as from 23andMe, AncestryDNA, MyHeritage or "
-    "FTDNA: "
-    "rows of just an id, a chromosome, a position and a genotype, in that order; as plain UTF-8, "
-    "gzip or zip";
+    "the genotypes must be VCF, BCF, the .bed of a PLINK set, or a vendor's rows of just an id, a "
+    "chromosome, a position and a genotype, in that order; as plain UTF-8, gzip or zip";
 
 void reader_error(const struct reader *reader, struct error *err, const char *format, ...)
 {

@@ -9,6 +9,9 @@
 
 enum { CHROM, POS, ID, REF, ALT, QUAL, FILTER, INFO, FORMAT, FIXED_COLUMNS };
 
+static const char quoted[] = "a VCF cannot have quotes around a line or a cell, as a spreadsheet "
+                             "saves it: use the file as it came";
+
 struct vcf {
     struct vcf_calls calls;
     struct slice *alleles;
@@ -152,6 +155,8 @@ static bool parse_record(struct reader *reader, struct site *site, struct error 
     if (!samples)
         return reader_fail(reader, err, "there must be %zu columns, separated by tabs",
                            FIXED_COLUMNS + reader->column_count);
+    if (*columns[ALT].text == '"')
+        return reader_fail(reader, err, "%s", quoted);
     if (!slice_whole(columns[POS], &site->position))
         return reader_fail(reader, err, "POS must be a whole number");
     site->chromosome = chromosome_parse(columns[CHROM]);
@@ -176,6 +181,8 @@ bool vcf_open(struct reader *reader, struct error *err)
         if (!reader_advance(reader, err))
             return false;
     }
+    if (reader->line.text && line_starts_with(&reader->line, "\"#"))
+        return reader_fail(reader, err, "%s", quoted);
     if (!reader->line.text || !line_starts_with(&reader->line, "#CHROM"))
         return fail(err, ERR_MALFORMED, "", "the VCF's ## lines must be followed by a #CHROM line");
     return read_samples(reader, err) && vcf_calls_open(&vcf->calls, reader, err) &&

@@ -142,6 +142,7 @@ def test_each_kind_of_record(api, records, status, copies):
     [
         (["X 5000000 . G A . . . GT 1"], "rs10", 2),
         (["chrX 5000000 . G A . . . GT 1/1"], "rs10", 2),
+        (["NC_000023.10 5000000 . G A . . . GT 1/1"], "rs10", 2),
         (["23 5000000 . G A . . . GT:DS 1:0.9"], "rs10", 1.8),
         (["5 100 . A AT . . . GT 0/1"], "rs11", 1),
         (["5 100 . ATT ATTT,A . . . GT 1/1"], "rs11", 2),
@@ -353,3 +354,10 @@ def test_the_vendors_own_layouts_are_read(tmp_path):
                 (1, True),
                 (1, False),
             ], path
+
+
+@pytest.mark.parametrize(
+    "text", [with_first('1 1000 rs1 G "C,A" . . . GT 0/2'), vcf(meta=['"##INFO=<ID=A,Number=1>"'])]
+)
+def test_a_vcf_that_a_spreadsheet_saved_is_refused_as_such(api, text):
+    assert "spreadsheet" in post_file(api, "g", text).expect(400).json["detail"]
