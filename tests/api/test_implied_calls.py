@@ -6,7 +6,7 @@ import random
 
 import pytest
 
-from tests.support.genetics import polygenic
+from tests.support.genetics import polygenic, rows_by_name
 from tests.support.genotype_files import post_cohort, post_file, vcf
 from tests.support.programs import Daemon, oncorisk
 
@@ -111,3 +111,14 @@ def test_a_site_split_in_a_bim_leaves_the_shared_allele_what_is_left(tmp_path):
     (tmp_path / "a.bed").write_bytes(b"\x6c\x1b\x01\x03\x02")
     done = oncorisk("score", tmp_path / "g.json", "--genotypes", tmp_path / "a.bed", "--json")
     assert json.loads(done.stdout)["outputs"]["score"] == 10
+
+
+def test_a_panel_gives_the_reference_from_a_longer_record(tmp_path):
+    weights, panel = tmp_path / "weights.txt", tmp_path / "panel.vcf"
+    weights.write_text("chr_name,chr_position,effect_allele,other_allele,OR\n1,1000,G,A,2\n")
+    calls = " 0/1" * 5 + " 0/0" * 15
+    panel.write_bytes(vcf([f"1 999 . CG TA . . . GT{calls}"], [f"P{i}" for i in range(20)]))
+    options = ["--name", "g", "--build", "GRCh37", "--panel", panel, "--population", "x"]
+    artefact = json.loads(oncorisk("import", "pgs", weights, *options).stdout)
+    row = rows_by_name(artefact)[0]
+    assert (row["reference"], row["frequency"]) == ("G", 35 / 40)
