@@ -2,6 +2,7 @@ import hypothesis
 import pytest
 
 from tests.support.programs import Daemon
+from tests.support.records import select
 
 hypothesis.settings.register_profile(
     "seeded",
@@ -26,8 +27,15 @@ def shared_daemon(tmp_path_factory):
         yield running
 
 
+def versions_of(daemon):
+    tables = ("versions", "activations", "withdrawals")
+    return [select(daemon, f"SELECT count(*) FROM {table}") for table in tables]
+
+
 @pytest.fixture
 def api(shared_daemon):
     """The admin's client on a daemon that tests share, for those that leave its models alone."""
     shared_daemon.api.connection().close()  # it may have idled out since the last test
-    return shared_daemon.api
+    before = versions_of(shared_daemon)
+    yield shared_daemon.api
+    assert versions_of(shared_daemon) == before, "a test that changes models needs `daemon`"

@@ -170,7 +170,8 @@ def rationale(api, model, given):
     return api.score(model, given, FHIR)["prediction"][0]["rationale"]
 
 
-def test_words_round_bounds_outwards_and_never_across_a_cut(api):
+def test_words_round_bounds_outwards_and_never_across_a_cut(daemon):
+    api = daemon.api
     api.publish(small_logistic("worded", covariance=[[0.01, 0, 0], [0, 0, 0], [0, 0, 0]]))
     # logistic(-2) is 11.92%, logistic(-1.5) 18.24%, and logistic(-2 -+ 0.196) 10.01% and 14.14%.
     bounded = rationale(api, "worded", {"copd": None, "bmi": 27})
@@ -182,7 +183,8 @@ def test_words_round_bounds_outwards_and_never_across_a_cut(api):
     assert rationale(api, "near", {}).endswith("It is 1.50996.")
 
 
-def test_a_withdrawn_result_is_not_final(api):
+def test_a_withdrawn_result_is_not_final(daemon):
+    api = daemon.api
     api.publish(small_logistic("faulty", about={"evidence": "synthetic"}))
     risk = api.score("faulty", {"copd": False, "bmi": 27}, FHIR)
     assert risk["status"] == "final"
