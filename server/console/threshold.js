@@ -110,6 +110,9 @@ export function thresholdExplorer(quantity, { values, lows, highs, counts, unban
   const box = h("input", { type: "number", step: "any" });
   const outcome = h("div", { class: "stack tight", role: "status" });
 
+  // A high survival is no reason to invite.
+  const verb = quantity.type === "survival" ? "have a survival of" : "would be invited at";
+
   /** @param {HTMLInputElement} source */
   const update = (source) => {
     if (!Number.isFinite(source.valueAsNumber)) return fill(outcome, note("Type a threshold."));
@@ -125,7 +128,7 @@ export function thresholdExplorer(quantity, { values, lows, highs, counts, unban
       h(
         "p",
         {},
-        `of ${counted(rows, "patient")} (${percent(invited / rows)}) would be invited at ${source.value}${quantity.suffix} or more.`,
+        `of ${counted(rows, "patient")} (${percent(invited / rows)}) ${verb} ${source.value}${quantity.suffix} or more.`,
       ),
       unsettled > 0 && note(`${count(unsettled)} more might be, depending on what is unknown.`),
     );
