@@ -81,8 +81,7 @@ export function listSummary(card, list, download) {
       download,
       note("Batch ", code(list.id), ` · ${card.name}, version ${card.version}`),
     ),
-    hasSpread &&
-      part("Trying a threshold", thresholdExplorer(Quantity.banded(card), list)),
+    hasSpread && part("Trying a threshold", thresholdExplorer(Quantity.banded(card), list)),
     list.bands.size > 0 &&
       counts("rows") > 0 &&
       part("By band", bandBars(list.bands, counts("rows"))),
