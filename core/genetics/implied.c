@@ -1,7 +1,10 @@
 #include "core/genetics/implied.h"
 
+#include "core/genetics/genome_order.h"
+
 #include <ctype.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 /* In a repeat, one indel can be written at any of its units. Few repeats are longer than this. */
 enum { INDEL_REACH = 100 };
@@ -13,13 +16,14 @@ enum { MOST_VISITS_EACH = 256, ALWAYS_VISITED = 1 << 20 };
 struct cover {
     const void *changed; /* a call_row of copies that differ from the reference's; or NULL */
     uint8_t form, reference;
-    bool called; /* a record vouches for it, with no word from the caller */
+    bool called;      /* a record vouches for it, with no word from the caller */
+    bool substituted; /* a record has its other base */
     bool filtered, obscured;
 };
 
 struct implied {
-    uint32_t *order; /* the variants, by position */
-    size_t cursor, visits;
+    struct genome_order order;
+    size_t visits;
     struct cover *covers;
 };
 
@@ -34,57 +38,12 @@ struct meeting {
     bool is_snp;
 };
 
-struct ordering {
-    const struct variant_set *set;
-    enum build build;
-};
-
-static uint64_t place_of(const struct ordering *by, uint32_t variant)
+static bool open_implied(struct panel *panel, enum build build, struct error *err)
 {
-    const struct packed_variant *packed = &by->set->items[variant];
-    return (uint64_t)packed->chromosome << 32 | packed->positions[by->build];
-}
-
-static int compare_places(const void *a, const void *b, void *by)
-{
-    const uint64_t first = place_of(by, *(const uint32_t *)a);
-    const uint64_t second = place_of(by, *(const uint32_t *)b);
-    return (first > second) - (first < second);
-}
-
-static bool open_implied(struct panel *panel, struct ordering *by, struct error *err)
-{
-    const size_t count = by->set->count;
-    if (!ARENA_NEW(&panel->arena, panel->implied, 1, err) ||
-        !ARENA_NEW(&panel->arena, panel->implied->order, count, err) ||
-        !ARENA_NEW(&panel->arena, panel->implied->covers, count, err))
-        return false;
-    bool sorted = true;
-    for (uint32_t i = 0; i < count; i++) {
-        panel->implied->order[i] = i;
-        sorted &= !i || place_of(by, i - 1) <= place_of(by, i);
-    }
-    if (!sorted)
-        qsort_r(panel->implied->order, count, sizeof *panel->implied->order, compare_places, by);
-    return true;
-}
-
-/* The first variant at or past a place. In a sorted file it is mostly the last one found. */
-static size_t seek(struct implied *implied, const struct ordering *by, uint64_t place)
-{
-    size_t low = implied->cursor, high = low;
-    if (low && place_of(by, implied->order[low - 1]) >= place)
-        low = 0;
-    else if (low < by->set->count && place_of(by, implied->order[low]) < place)
-        high = by->set->count;
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-        if (place_of(by, implied->order[middle]) < place)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return implied->cursor = low;
+    const struct variant_set *set = &panel->genetics->variants;
+    return ARENA_NEW(&panel->arena, panel->implied, 1, err) &&
+           ARENA_NEW(&panel->arena, panel->implied->covers, set->count, err) &&
+           genome_order_open(&panel->implied->order, set, build, &panel->arena, err);
 }
 
 static int64_t span_of(const struct site *site)
@@ -150,7 +109,7 @@ static bool is_own_base(const struct variant *variant, int base)
 static uint16_t joined(uint16_t a, uint16_t b)
 {
     if (!a || !b || a > DOSAGE_TWO || b > DOSAGE_TWO)
-        return a > b ? a : b;
+        return MAX(a, b);
     return DOSAGE_CONFLICT;
 }
 
@@ -166,7 +125,9 @@ static bool add_allele(struct panel *panel, const struct site *site, size_t alle
         uint16_t dosage = row_dosage(row, sample);
         if (dosage <= DOSAGE_TWO && bearing != CHANGES)
             dosage = dosage && bearing == OBSCURES ? DOSAGE_OTHER : 0;
-        panel->scratch[sample] = joined(panel->scratch[sample], dosage);
+        const uint16_t before = panel->scratch[sample], most = MAX(before, dosage);
+        panel->scratch[sample] =
+            most > DOSAGE_TWO ? most : (uint16_t)MIN(before + dosage, DOSAGE_TWO);
     }
     return true;
 }
@@ -176,8 +137,7 @@ static bool add_calls(struct panel *panel, const struct meeting *meeting, struct
 {
     const struct site *site = meeting->site;
     struct call_row row = {cover->changed, cover->form};
-    for (size_t sample = 0; sample < panel->sample_count; sample++)
-        panel->scratch[sample] = row.data ? row_dosage(row, sample) : 0;
+    memset(panel->scratch, 0, panel->sample_count * sizeof *panel->scratch);
     if (!add_allele(panel, site, 0, KEEPS, err))
         return false;
     for (size_t allele = 1; allele < site->alleles.count; allele++) {
@@ -185,11 +145,14 @@ static bool add_calls(struct panel *panel, const struct meeting *meeting, struct
         if (bearing != KEEPS && !add_allele(panel, site, allele, bearing, err))
             return false;
         cover->obscured |= bearing != KEEPS;
-        cover->called |=
+        cover->substituted |=
             bearing == CHANGES && is_own_base(&meeting->variant, base_in(meeting, allele));
     }
+    for (size_t sample = 0; row.data && sample < panel->sample_count; sample++)
+        panel->scratch[sample] = joined(panel->scratch[sample], row_dosage(row, sample));
     if (!row_pack(panel->scratch, panel->sample_count, &panel->arena, &row, err))
         return false;
+    cover->called |= cover->substituted;
     cover->changed = row.data;
     cover->form = (uint8_t)row.form;
     return true;
@@ -225,24 +188,37 @@ static bool meet(struct panel *panel, const struct site *site, size_t index, int
     return add_calls(panel, &meeting, cover, err);
 }
 
+static bool has_longer_substitution(const struct alleles *alleles)
+{
+    for (size_t i = 1; alleles->items[0].length > 1 && i < alleles->count; i++)
+        if (alleles->items[i].length == alleles->items[0].length)
+            return true;
+    return false;
+}
+
 bool implied_add(struct panel *panel, const struct site *site, enum build build, struct error *err)
 {
-    struct ordering by = {&panel->genetics->variants, build};
-    if (!panel->implied && !open_implied(panel, &by, err))
+    if (!panel->implied && !open_implied(panel, build, err))
         return false;
     struct implied *implied = panel->implied;
+    const struct variant_set *set = &panel->genetics->variants;
+    const bool substitutes = has_longer_substitution(&site->alleles);
     const int64_t reach = site->alleles.count > 1 ? INDEL_REACH : 0;
-    const int64_t first = site->position - reach, end = site->position + span_of(site) + reach;
-    const uint64_t chromosome = (uint64_t)site->chromosome << 32;
-    for (size_t i = seek(implied, &by, chromosome | (uint64_t)(first > 1 ? first : 1));
-         i < by.set->count && place_of(&by, implied->order[i]) < chromosome + (uint64_t)end; i++) {
-        const uint32_t index = implied->order[i];
-        const int64_t offset = (int64_t)(place_of(&by, index) - chromosome) - site->position;
-        if (++implied->visits > ALWAYS_VISITED + MOST_VISITS_EACH * by.set->count)
-            return fail(err, ERR_TOO_LARGE, "",
-                        "the VCF's records overlap too much: more than %d lie at each variant",
-                        MOST_VISITS_EACH);
-        if (is_open(&panel->links[index]) && !meet(panel, site, index, offset, err))
+    const uint32_t first = (uint32_t)MAX(site->position - reach, 1);
+    for (size_t i = genome_order_seek(&implied->order, site->chromosome, first); i < set->count;
+         i++) {
+        const uint32_t index = implied->order.variants[i];
+        const int64_t offset = (int64_t)set->items[index].positions[build] - site->position;
+        if (set->items[index].chromosome != site->chromosome || offset >= span_of(site) + reach)
+            break;
+        implied->visits += site->alleles.count - (site->alleles.count > 1);
+        if (implied->visits > ALWAYS_VISITED + MOST_VISITS_EACH * set->count)
+            return fail(
+                err, ERR_TOO_LARGE, "",
+                "the VCF's records overlap too much: more than %d alleles lie at each variant",
+                MOST_VISITS_EACH);
+        if ((substitutes || is_open(&panel->links[index])) &&
+            !meet(panel, site, index, offset, err))
             return false;
     }
     return true;
@@ -274,6 +250,28 @@ static bool settle(struct panel *panel, size_t index, const struct cover *cover,
     return true;
 }
 
+/* A SNP's own record calls the reference for someone who has it as part of a longer substitution.
+ */
+static bool amend(struct panel *panel, struct link *link, const struct cover *cover,
+                  struct error *err)
+{
+    struct call_row row = {link->data, link->form};
+    const uint16_t unchanged = cover->reference == REFERENCE_EFFECT ? DOSAGE_TWO : 0;
+    for (size_t sample = 0; sample < panel->sample_count; sample++) {
+        const uint16_t own = row_dosage(row, sample);
+        const uint16_t changed = row_dosage((struct call_row){cover->changed, cover->form}, sample);
+        panel->scratch[sample] = changed == DOSAGE_CONFLICT ? changed
+                                 : own == unchanged && changed <= DOSAGE_TWO
+                                     ? (uint16_t)abs(own - changed)
+                                     : own;
+    }
+    if (!row_pack(panel->scratch, panel->sample_count, &panel->arena, &row, err))
+        return false;
+    link->data = row.data;
+    link->form = (uint8_t)row.form;
+    return true;
+}
+
 bool implied_finish(struct panel *panel, enum build build, struct error *err)
 {
     static const struct cover bare = {0};
@@ -285,12 +283,14 @@ bool implied_finish(struct panel *panel, enum build build, struct error *err)
     if (!row_pack(panel->scratch, panel->sample_count, &panel->arena, &unchanged, err))
         return false;
     for (size_t i = 0; i < set->count; i++) {
-        const struct link *link = &panel->links[i];
-        if (!is_open(link) || !set->items[i].positions[build])
-            continue;
+        struct link *link = &panel->links[i];
         const struct cover *cover = panel->implied ? &panel->implied->covers[i] : &bare;
-        if ((cover->changed || link->state == CALL_ABSENT) &&
-            !settle(panel, i, cover, unchanged, err))
+        const bool unlisted = set->items[i].positions[build] &&
+                              (cover->changed ? is_open(link) : link->state == CALL_ABSENT);
+        if (call_is_used(link->state) && cover->changed && cover->substituted &&
+            !amend(panel, link, cover, err))
+            return false;
+        if (unlisted && !settle(panel, i, cover, unchanged, err))
             return false;
     }
     return true;

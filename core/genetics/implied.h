@@ -1,4 +1,4 @@
-/* What a VCF implies of a variant that has no record of its own: a gVCF's reference block, a
+/* What a VCF implies of a variant beyond a record of its own: a gVCF's reference block, a
  * longer substitution that holds it, or a deletion across it. Part of a panel. */
 #pragma once
 

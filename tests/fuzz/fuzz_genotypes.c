@@ -18,7 +18,8 @@ static void require_sound_calls(const struct panel *panel)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const struct genotype_options options = {BUILD_UNKNOWN, .plus_strand = size & 1,
-                                             .hard_calls = size & 2};
+                                             .hard_calls = size & 2,
+                                             .absent_is_reference = size % 3 == 0};
     const struct genotype_source source = {.file = file_holding(data, size)};
     struct error err = {0};
     struct genotype_file *file = genotype_file_open(source, &options, &err);

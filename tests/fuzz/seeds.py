@@ -79,6 +79,8 @@ def genotypes():
         vcf([], ["a", "b"]).decode(): "{at}\t{id}\t{other}\t{effect}\t.\tPASS\t.\tGT\t0/1\t1|.",
         vcf([], meta=["##contig=<ID=5,length=180915260>"]).decode(): "{at}\t.\t{other}\t"
         "{effect},<DEL>,AT\t.\t.\tEND=9\tGT:DS:FT\t1/3:0.9,0,1:PASS",
+        vcf([]).decode(): "{chromosome}\t9\t.\tA\t<*>\t.\t.\tEND={GRCh37}\tGT:DP\t0/0:9\n"
+        "{at}\t.\t{other}C\t{effect}G,{other}\t.\t.\t.\tGT\t0/1",
     }
     places = [{"at": "{chromosome}\t{GRCh37}".format(**variant), **variant} for variant in variants]
     return [
