@@ -13,6 +13,9 @@ struct spline {
     /* Every x at which the spline or its derivative can turn. */
     double *turns;
     size_t turn_count;
+    /* Past the last knot, as a polynomial in the distance from it. Far out there, the cubes of a
+     * restricted spline would cancel to noise. */
+    double tail[4];
 };
 
 /* Finds the turns, once the rest is set. */

@@ -170,3 +170,16 @@ Test(expression, bounds_hold_for_any_mix_of_operations)
         buffer_close(&text);
     }
 }
+
+/* Past its last knot `curve` is -0.3 (x + 1)³ + 0.5 (x - 1)³ - 0.2 (x - 4)³ + 2x = 12 - 7x. */
+Test(expression, a_restricted_spline_stays_straight_far_past_its_knots)
+{
+    struct error err;
+    struct model *model = open_expression("curve(1e20 * (x + 5))", &err);
+    cr_assert(model, "%s", err.detail);
+    const struct span bounds = evaluate(model, NAN);
+    cr_expect_float_eq(evaluate(model, 0).low / -35e20, 1, 1e-12);
+    cr_expect_float_eq(bounds.low / -77e20, 1, 1e-6);
+    cr_expect_float_eq(bounds.high / -7e20, 1, 1e-6);
+    model_close(model);
+}
