@@ -147,6 +147,8 @@ def test_memory_and_descriptors_stay_flat_under_a_mixed_load(daemon):
         for call in itertools.takewhile(lambda _: not stop.is_set(), itertools.cycle(calls)):
             if call.path == "/v1/audit/export":
                 call.query["after"] = max(0, client.entry_count() - 1000)
+            if call.path.endswith("/monitoring"):  # it holds its model's results while it runs
+                call.parts["name"] = "mayo"
             assert call.send(client).status < 500
 
     def score_and_vanish():
