@@ -22,8 +22,11 @@ container() {
     systemd-nspawn --quiet --register=no --keep-unit --console=pipe --directory="$root" "$@"
 }
 
+# npm trusts the authorities that the host does, for a network that has its own.
 inside() {
-    container --as-pid2 --chdir=/src --setenv=DEBIAN_FRONTEND=noninteractive sh -ec "$*"
+    container --as-pid2 --chdir=/src --setenv=DEBIAN_FRONTEND=noninteractive \
+        --bind-ro=/etc/ssl/certs/ca-certificates.crt:/authorities.crt \
+        --setenv=NODE_EXTRA_CA_CERTS=/authorities.crt sh -ec "$*"
 }
 
 with_make() {
