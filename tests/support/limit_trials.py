@@ -260,6 +260,16 @@ def with_classes(count):
     return model(kind="multinomial", intercept=[0] * count, **classes)
 
 
+def with_covariance(rows):
+    """Each class has a row for its intercept and one for each term."""
+    classes = next(count for count in range(2, 17) if rows % count == 0)
+    terms = [{"name": t, "value": "x", "weight": [0] * classes} for t in names(rows // classes - 1)]
+    return with_classes(classes) | {
+        "terms": terms,
+        "covariance": [[0] * i + [1] for i in range(rows)],
+    }
+
+
 def with_weights(count):
     artefact = polygenic(variants=random_variants(3, 1, weights=count))
     artefact["genetics"]["weights"] = ["weight", *names(count - 1)]
@@ -284,6 +294,7 @@ ARTEFACTS = {
     "Terms": lambda n: model(terms=[{"name": t, "value": "x", "weight": 1} for t in names(n)]),
     "Outputs": lambda n: model(outputs=dict.fromkeys(names(n - 1), OUTPUT | {"value": "x"})),
     "Classes": with_classes,
+    "Rows of a multinomial covariance": with_covariance,
     "Rules of each kind": lambda n: model(
         warnings=[{"when": "x > 0", "code": code, "detail": "Made up."} for code in names(n)]
     ),
