@@ -15,6 +15,7 @@ new_root() {
         { debootstrap --variant=minbase bookworm "$work/new" && mv "$work/new" "$work/bare"; }
     rm -rf "$root"
     cp -a "$work/bare" "$root"
+    echo "127.0.0.1 localhost" >"$root/etc/hosts" # which debootstrap leaves to an installer
     git clone -q --no-hardlinks "$checkout" "$root/src"
 }
 
