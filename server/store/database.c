@@ -1,14 +1,18 @@
 #include "server/store/database.h"
 
+#include "server/program/clock.h"
+
 #include <pthread.h>
 #include <sqlite3.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     MAX_STATEMENTS = 128,
     BUSY_TIMEOUT_MS = 5000,
-    READER_WAIT_MS = 25,
+    READER_WAIT_US = 25000,
+    BETWEEN_ATTEMPTS_US = 200,
     PAGES_BETWEEN_WAITS = 2048
 };
 
@@ -262,8 +266,16 @@ static int checkpoint(struct database *database, int mode)
     int pages = 0, copied = 0;
     if (settle(database) != SQLITE_OK)
         return SQLITE_NOMEM;
-    sqlite3_busy_timeout(database->handle, READER_WAIT_MS);
-    const int status = sqlite3_wal_checkpoint_v2(database->handle, NULL, mode, &pages, &copied);
+    /* SQLite's own wait is for a moment when a reader's lock is free, which one that goes straight
+     * on to its next page never gives. A new attempt sees that the reader has moved on. */
+    sqlite3_busy_timeout(database->handle, 0);
+    const int64_t until_us =
+        mode == SQLITE_CHECKPOINT_PASSIVE ? 0 : clock_elapsed_us() + READER_WAIT_US;
+    int status;
+    while ((status = sqlite3_wal_checkpoint_v2(database->handle, NULL, mode, &pages, &copied)) ==
+               SQLITE_BUSY &&
+           clock_elapsed_us() < until_us)
+        usleep(BETWEEN_ATTEMPTS_US);
     sqlite3_busy_timeout(database->handle, BUSY_TIMEOUT_MS);
     database->wal_pages = database->held_pages = copied < pages ? pages : 0;
     if (mode != SQLITE_CHECKPOINT_PASSIVE || pages < database->waited_at_pages)

@@ -1,6 +1,6 @@
 #include "server/store/entries.h"
 
-enum { PAGE_ENTRIES = 2048 };
+enum { PAGE_ENTRIES = 512 };
 
 enum {
     NUMBER,
