@@ -9,7 +9,7 @@
 #ifdef __SANITIZE_ADDRESS__
 enum { BLOCK_BYTES = 0, ALIGNMENT = 1 };
 #else
-enum { BLOCK_BYTES = 4000, ALIGNMENT = alignof(max_align_t) };
+enum { BLOCK_BYTES = 6000, ALIGNMENT = alignof(max_align_t) };
 #endif
 
 struct arena_block {
