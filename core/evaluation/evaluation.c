@@ -57,8 +57,11 @@ static bool check_rows(const struct study *study, const struct reading *reading,
     if (study->predicted)
         return check_classes(study, all, err);
     if ((double)all->rows * (double)study->replicates > study->max_draws)
-        return fail(err, ERR_TOO_LARGE, "", "for %zu rows, %sbootstrap may be at most %.0f",
-                    all->rows, study->option_mark, study->max_draws / (double)all->rows);
+        return fail(err, ERR_TOO_LARGE, "",
+                    "rows times replicates may be at most %.0f: for %zu rows, %sbootstrap may be "
+                    "up to %.0f",
+                    study->max_draws, all->rows, study->option_mark,
+                    study->max_draws / (double)all->rows);
     size_t cases = 0;
     for (size_t row = 0; row < all->rows; row++)
         cases += all->outcome[row];

@@ -24,18 +24,11 @@ ELSEWHERE = {
     "Calls a minute for a key": "test_privacy.py",
     "Requests waiting for a commit": "test_overload.py",
 }
-TOO_COSTLY = [
-    "Results of a model under monitoring",
-    "A form's `genotypes` part",
-    "Memory for a batch's genotypes",
-    "Variants, where a missing one is imputed",
-    "Rows times terms of a causal graph",
-]
 
 
 def test_every_row_is_accounted_for():
     rows = [what for what in LIMITS if not what.startswith("Body of")]
-    assert sorted(rows) == sorted([*TRIALS, *ELSEWHERE, *TOO_COSTLY])
+    assert sorted(rows) == sorted([*TRIALS, *ELSEWHERE])
 
 
 def check_cost(daemon, memory_mib, seconds):

@@ -14,6 +14,7 @@ from tests.support.genetics import pathway_model, polygenic, random_variants
 from tests.support.genotype_files import BASE_RECORDS, form, post_file, vcf
 from tests.support.limits import trial
 from tests.support.lists import post_list
+from tests.support.omics import Study
 from tests.support.programs import wait_until
 from tests.support.tour import SCREENING
 from tests.support.wire import BODY, head, need_descriptors, read_reply, send
@@ -192,6 +193,21 @@ def replicates(daemon, count):
     return evaluate(daemon, cohort(), f"bootstrap={count}")
 
 
+@trial("Rows times replicates, by the daemon", long=True, seconds=300)
+def draws(daemon, count):
+    rows = itertools.chain(cohort(), repeated(b"3,9,2,1,s\n", -(-count // 100_000) - 20))
+    return evaluate(daemon, rows, "bootstrap=100000")
+
+
+@trial("Results of a model under monitoring", long=True, memory_mib=2500, seconds=600)
+def monitored(daemon, count):
+    """It is tried twice on one daemon, and tops up the results each time."""
+    made = getattr(daemon, "results_made", 0)
+    assert post_packed_list(daemon, b"3,9,2\n", count - made).status == 200
+    daemon.results_made = count
+    return daemon.api.get("/v1/models/lccm/monitoring")
+
+
 def with_score_g(daemon):
     daemon.api.publish(polygenic())
     return daemon.api
@@ -203,20 +219,59 @@ def request_part(daemon, size):
     return with_score_g(daemon).post("/v1/models/g/score", *form(parts))
 
 
+def post_part(daemon, target, parts, size, pieces):
+    """Sends a form whose last part goes on with `size` more bytes, in `pieces`."""
+    body, headers = form(parts)
+    end = body.rindex(b"\r\n--")
+    headers["Content-Length"] = len(body) + size
+    return daemon.api.post(target, itertools.chain([body[:end]], pieces, [body[end:]]), headers)
+
+
 @trial("A form's `covariates` part", long=True, seconds=120)
 def covariates_part(daemon, size):
-    table = b"subject\nP1\n"
-    body, headers = form([("genotypes", vcf()), ("covariates", table)])
-    start, _, end = body.partition(table)
-    blank = b" " * 1023 + b"\n"
-    rest = size - len(table)
-    pieces = [[start, table], repeated(blank, rest // 1024), [b" " * (rest % 1024), end]]
-    return with_score_g(daemon).post("/v1/models/g/batch", itertools.chain(*pieces), headers)
+    with_score_g(daemon)
+    parts = [("genotypes", vcf()), ("covariates", b"subject\nP1\n")]
+    rest = size - len(parts[-1][1])
+    blanks = [*repeated(b" " * 1023 + b"\n", rest // 1024), b" " * (rest % 1024)]
+    return post_part(daemon, "/v1/models/g/batch", parts, rest, blanks)
+
+
+def long_record(size):
+    return b"9\t9\t.\tA\tG\t.\t.\t".ljust(size - 8, b"x") + b"\tGT\t0/0\n"
+
+
+@trial("A form's `genotypes` part", long=True, seconds=300)
+def genotypes_part(daemon, size):
+    with_score_g(daemon)
+    rest = size - len(vcf())
+    records = [*repeated(long_record(1024), rest // 1024 - 1), long_record(1024 + rest % 1024)]
+    return post_part(daemon, "/v1/models/g/score", [("genotypes", vcf())], rest, records)
+
+
+@trial("Memory for a batch's genotypes", long=True, memory_mib=2300, seconds=300)
+def batch_genotypes(daemon, size):
+    """A dosage takes two bytes, in the file as in memory."""
+    people = 50_000
+    variants = random_variants(size // (2 * people), 1)
+    daemon.api.publish(polygenic(variants=variants))
+    dosages = b"\t0.5" + b"\t0" * (people - 1) + b"\n"
+    sites = [f"{c} {p} {i} {a} {b} . . . DS".replace(" ", "\t") for i, c, p, a, b, *_ in variants]
+    records = (site.encode() + dosages for site in sites)
+    length = sum(map(len, sites)) + len(sites) * len(dosages)
+    parts = [("genotypes", vcf([], names(people)))]
+    return post_part(daemon, "/v1/models/g/batch", parts, length, records)
+
+
+@trial("Indels and blocks within 100 bases of a model's variants, beyond 256 for each", long=True)
+def crowded(daemon, count):
+    return post_file(
+        with_score_g(daemon), "g", vcf(BASE_RECORDS + ["1 990 . AT A . . . GT 0/0"] * count)
+    )
 
 
 @trial("Unpacked genotypes, beyond 300 times the upload", long=True)
 def unpacked(daemon, size):
-    line = b"9\t9\t.\tA\tG\t.\t.\t" + b"x" * (1 << 20) + b"\tGT\t0/0\n"
+    line = long_record(1 << 20)
     packed = gzip.compress(line)
     lines = size // (len(line) - 300 * len(packed))
     return post_file(with_score_g(daemon), "g", gzip.compress(vcf()) + packed * lines)
@@ -332,6 +387,14 @@ def genes(daemon, count):
     return daemon.api.upload(with_genes(count))
 
 
+@trial("Variants, where a missing one is imputed", long=True, memory_mib=3000, seconds=300)
+def imputed_variants(daemon, count):
+    artefact = polygenic(variants=[[0]], columns=["id", "effect", "other", "frequency"])
+    start, _, end = json.dumps(artefact).encode().rpartition(b"[0]")
+    rows = b",".join(b'["rs%d","A","G",0.5,1]' % (i + 1) for i in range(count))
+    return daemon.api.post("/v1/models/g/versions", start + rows + end)
+
+
 def training(daemon, trainer, columns, rows, *options):
     """`columns` gives each name a function of a row's number and a source of chance."""
     chance, path = random.Random(1), daemon.data.parent / "cohort.csv"
@@ -368,3 +431,22 @@ def causal_terms(daemon, count):
     categories = dict.fromkeys(names(149, "c"), lambda _, chance: f"v{chance.randrange(11)}")
     fixed = ["--penalties", "0.6,0.6,0.6", "--alpha", 0.01]
     return training(daemon, "causal", categories | noise(count - 1491), 600, *fixed)
+
+
+@trial("Rows times terms of a causal graph", long=True, memory_mib=1500, seconds=300)
+def causal_cells(daemon, count):
+    categories = dict.fromkeys(names(9, "c"), lambda _, chance: f"v{chance.randrange(11)}")
+    fixed = ["--penalties", "0.6,0.6,0.6", "--alpha", 0.01]
+    return training(daemon, "causal", categories | noise(9), -(-count // 100), *fixed)
+
+
+@trial("Batches of an expression study", memory_mib=400)
+def expression_batches(daemon, count):
+    study = Study.simulate("prognostic", daemon.data.parent / f"study{count}", "--features", 300)
+    turns = {}
+
+    def next_batch(row):
+        return {"batch": f"b{next(turns.setdefault(row['tissue'], itertools.count())) % count}"}
+
+    study.edit("samples.csv", next_batch)
+    return study.arguments("--folds", 0)
