@@ -10,22 +10,32 @@ static bool is_plain(char c)
     return (signed char)c >= ' ' && c != '"' && c != '\\';
 }
 
-/* How many bytes need no escape. Replies are mostly prose, so it looks at eight at a time: a byte's
- * top bit is set, or becomes so by a borrow, where it is not ASCII, a control, a quote or a slash.
- */
-static inline size_t plain_length(const char *text, size_t length)
+/* Copies a word if none of its bytes needs an escape. A byte's top bit is set, or becomes so by a
+ * borrow, where it is not ASCII, a control, a quote or a slash. */
+static inline bool copy_word(char *to, const char *text)
 {
     const uint64_t ones = 0x0101010101010101;
+    uint64_t word;
+    memcpy(&word, text, sizeof word);
+    memcpy(to, &word, sizeof word);
+    return !((word | (word - ' ' * ones) | ((word ^ '"' * ones) - ones) |
+              ((word ^ '\\' * ones) - ones)) &
+             0x80 * ones);
+}
+
+/* Copies bytes up to the first that needs an escape, and returns how many. Replies are mostly
+ * prose, so it takes eight at a time, and the last eight may overlap those before. */
+static inline size_t copy_plain(char *to, const char *text, size_t length)
+{
+    const size_t word = sizeof(uint64_t);
     size_t at = 0;
-    for (uint64_t word; at + sizeof word <= length; at += sizeof word) {
-        memcpy(&word, text + at, sizeof word);
-        if ((word | (word - ' ' * ones) | ((word ^ '"' * ones) - ones) |
-             ((word ^ '\\' * ones) - ones)) &
-            0x80 * ones)
-            break;
-    }
-    while (at < length && is_plain(text[at]))
-        at++;
+    while (at + word < length && copy_word(to + at, text + at))
+        at += word;
+    if (length >= word && at + word >= length &&
+        copy_word(to + length - word, text + length - word))
+        return length;
+    for (; at < length && is_plain(text[at]); at++)
+        to[at] = text[at];
     return at;
 }
 
@@ -44,14 +54,29 @@ static size_t append_special(struct buffer *out, const char *text, size_t length
     return bytes ? bytes : 1;
 }
 
-static void append_quoted(struct buffer *out, const char *text, size_t length)
+static void append_escaped(struct buffer *out, const char *text, size_t length)
 {
-    buffer_byte(out, '"');
     for (size_t at = 0; at < length;) {
-        const size_t end = at + plain_length(text + at, length - at);
-        buffer_append(out, text + at, end - at);
-        at = end < length ? end + append_special(out, text + end, length - end) : end;
+        at += append_special(out, text + at, length - at);
+        char *room = buffer_reserve(out, length - at);
+        if (!room)
+            return;
+        const size_t plain = copy_plain(room, text + at, length - at);
+        out->size += plain;
+        at += plain;
     }
+}
+
+static inline void append_quoted(struct buffer *out, const char *text, size_t length)
+{
+    char *room = buffer_reserve(out, length + 1);
+    if (!room)
+        return;
+    *room = '"';
+    const size_t plain = copy_plain(room + 1, text, length);
+    out->size += 1 + plain;
+    if (plain < length)
+        append_escaped(out, text + plain, length - plain);
     buffer_byte(out, '"');
 }
 
@@ -71,7 +96,9 @@ static void begin_value(struct writer *writer, const char *key)
         new_line(writer);
     if (key) {
         append_quoted(writer->out, key, strlen(key));
-        buffer_append(writer->out, ": ", writer->pretty ? 2 : 1);
+        buffer_byte(writer->out, ':');
+        if (writer->pretty)
+            buffer_byte(writer->out, ' ');
     }
 }
 

@@ -69,6 +69,28 @@ Test(writer, any_bytes_become_valid_json)
     }
 }
 
+Test(writer, text_reads_back_wherever_an_escape_falls)
+{
+    const char *const specials[] = {"", "\"", "\\", "\n", "\x1f", "\x7f", "é", "\"\\"};
+    const char plain[] = "The quick brown fox jumps";
+    for (size_t kind = 0; kind < COUNT_OF(specials); kind++) {
+        for (int before = 0; before < (int)sizeof plain; before++) {
+            for (int after = 0; after < (int)sizeof plain; after++) {
+                char text[2 * sizeof plain + 2];
+                snprintf(text, sizeof text, "%.*s%s%.*s", before, plain, specials[kind], after,
+                         plain);
+                struct buffer out = {0};
+                write_text(&(struct writer){&out}, NULL, text);
+                json_t *json = json_loadb(out.data, out.size, JSON_DECODE_ANY, NULL);
+                if (!json || strcmp(json_string_value(json), text) != 0)
+                    cr_assert_fail("%s", text);
+                json_decref(json);
+                buffer_close(&out);
+            }
+        }
+    }
+}
+
 Test(document, points_at_a_repeated_key)
 {
     const char text[] = "{\"a\": [0, {\"x/y\": 1, \"z\": \"},\", \"x/y\": 2}]}";
