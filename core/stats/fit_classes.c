@@ -107,9 +107,42 @@ static void mirror_blocks(const struct fit_work *work, double *information)
     }
 }
 
+/* As at the start of a fit. Every row then has the same probabilities. */
+static bool has_only_intercepts(const struct fit_work *work)
+{
+    for (size_t i = 0; i < work->size; i++)
+        if (i % work->tiles.width && work->parameters[i] != 0)
+            return false;
+    return !work->offsets;
+}
+
+/* A row's weight in the block of classes k and l. */
+static double block_weight(const double *probabilities, size_t height, size_t k, size_t l)
+{
+    return probabilities[k * height] * ((k == l) - probabilities[l * height]);
+}
+
+/* Where all rows weigh the same, each block is a multiple of the unweighted products, which are in
+ * the first block and so are scaled last. */
+static void spread_products(const struct fit_work *work, const double *probabilities,
+                            double *information)
+{
+    const size_t width = work->tiles.width, size = work->size;
+    for (size_t k = work->equations; k--;) {
+        for (size_t l = 0; l <= k; l++) {
+            const double weight = block_weight(probabilities, work->tiles.height, k, l);
+            double *block = information + (k * size + l) * width;
+            for (size_t i = 0; i < width; i++)
+                for (size_t j = 0; j <= i; j++)
+                    block[i * size + j] = weight * information[i * size + j];
+        }
+    }
+}
+
 double multinomial_likelihood(struct fit_work *work, double *information)
 {
     const struct tiles *tiles = &work->tiles;
+    const bool evenly = information && has_only_intercepts(work);
     double *values = work->own, sum = 0, by_row[TILE_MAX_HEIGHT] = {0};
     for (size_t tile = 0; tile < tiles->count; tile++) {
         const double *outcomes = work->outcomes + tile * tiles->height;
@@ -122,14 +155,18 @@ double multinomial_likelihood(struct fit_work *work, double *information)
             for (size_t i = 0; i < rows; i++)
                 by_row[i] = (outcomes[i] == (double)(k + 1)) - own[i];
             tile_add_sums(tiles, tile, by_row, work->gradient + k * tiles->width);
-            for (size_t l = 0; information && l <= k; l++) {
+            for (size_t l = 0; information && !evenly && l <= k; l++) {
                 for (size_t i = 0; i < rows; i++)
-                    by_row[i] = own[i] * ((k == l) - values[l * tiles->height + i]);
+                    by_row[i] = block_weight(values + i, tiles->height, k, l);
                 tile_add_products(tiles, tile, by_row,
                                   information + (k * work->size + l) * tiles->width, work->size);
             }
         }
+        if (evenly)
+            tile_add_products(tiles, tile, tile_column(tiles, tile, 0), information, work->size);
     }
+    if (evenly)
+        spread_products(work, values, information);
     if (information)
         mirror_blocks(work, information);
     return sum;
