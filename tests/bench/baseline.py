@@ -1,16 +1,23 @@
 """The peer services, each as a context that gives its address."""
 import contextlib
+import functools
 import json
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+from tests.bench.load import wrk
 from tests.support.artefacts import NODULE
 
 PEERS = Path(__file__).with_name("peers")
 SCORE_PATH = "/v1/models/lccm/score"
 SCORE_BODY = {"subject": "MRN-@@", "inputs": NODULE}
+
+
+def scores(url, key, path=SCORE_PATH, body=SCORE_BODY, **options):
+    """A load for in_turns."""
+    return functools.partial(wrk, url + path, key, body, **options)
 
 
 @contextlib.contextmanager

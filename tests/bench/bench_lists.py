@@ -7,10 +7,10 @@ import sys
 import pytest
 
 from tests.bench import baseline
-from tests.bench.baseline import PEERS, SCORE_BODY, SCORE_PATH
+from tests.bench.baseline import PEERS, SCORE_BODY, scores
 from tests.bench.figures import Figure, peak_megabytes, seconds
 from tests.bench.footprint import beside_scores, resident_megabytes
-from tests.bench.load import wrk
+from tests.bench.load import in_turns
 from tests.support.lists import SMOKER, as_csv, rows_of, smokers
 from tests.support.paths import BUILD
 from tests.support.programs import Daemon, oncorisk
@@ -79,26 +79,28 @@ def offline_figures(folder):
 def batch_figures(folder):
     with Daemon(folder) as daemon, baseline.fastify(folder, daemon) as peer:
 
-        def single(url, path=SCORE_PATH, body=SCORE_BODY):
-            return wrk(url + path, daemon.key, body, duration=2).rate
+        def singles(rounds):
+            loads = (scores(url, daemon.key) for url in (daemon.url, peer))
+            return (load.rate for load in in_turns(*loads, rounds=rounds))
 
         def batch(model, name, rows, count):
             path = write_list(folder / name, rows, count)
             return count / seconds(lambda: post(daemon, model, path), 1)
 
-        single(peer)  # lets its compiler warm up
-        own, theirs = single(daemon.url), single(peer)
+        singles(2)  # lets the peer's compiler warm up
+        own, theirs = singles(5)
         for name, count in [("a.csv", 100_000), ("a.csv", 1_000_000), ("a.ndjson", 200_000)]:
             what = f"Batch of {count:,} rows, {name[2:].upper()}"
             rate = batch("lccm", name, nodules(DISTINCT_ROWS), count)
             yield Figure(what, rate, "rows/s", "our single scores", own, 5)
             yield Figure(what, rate, "rows/s", "fastify", theirs, 10)
         rate = batch("plcom2012", "a.csv", smokers(DISTINCT_ROWS, incomplete=0.4), 200_000)
-        own = single(daemon.url, "/v1/models/plcom2012/score", {**SCORE_BODY, "inputs": SMOKER})
+        smoker = {**SCORE_BODY, "inputs": SMOKER}
+        own = scores(daemon.url, daemon.key, "/v1/models/plcom2012/score", smoker)().rate
         what = "Screening batch of 200,000 rows, 40% with blanks"
         yield Figure(what, rate, "rows/s", "our single scores, no blanks", own)
-        what = "Scores, with 1.5 million subjects in the index"
-        yield Figure(what, single(daemon.url), "/s", "fastify", single(peer), 2)
+        own, theirs = singles(15)
+        yield Figure("Scores, with two million entries indexed", own, "/s", "fastify", theirs, 2)
 
 
 def long_list_figures(folder):
@@ -112,7 +114,8 @@ def long_list_figures(folder):
     yield flat("offline", offline("lccm", short), offline("lccm", long))
     daemon = Daemon(folder / "long").start()
     try:
-        post(daemon, "lccm", short)
+        for _ in range(6):  # so that every worker has had one, and its heap is counted
+            post(daemon, "lccm", short)
         before = resident_megabytes(daemon)
         rate = 10_000_000 / seconds(lambda: post(daemon, "lccm", long), 1)
         yield Figure("Batch of 10 million rows", rate, "rows/s")

@@ -1,47 +1,36 @@
 """One patient a request, with the key check and the durable audit on."""
-import statistics
-
 from tests.bench import baseline
-from tests.bench.baseline import SCORE_BODY, SCORE_PATH
+from tests.bench.baseline import scores
 from tests.bench.figures import Figure
-from tests.bench.footprint import footprint
-from tests.bench.load import Load, wrk
+from tests.bench.footprint import footprint, resident_megabytes
+from tests.bench.load import in_turns
 from tests.support.programs import Daemon
-
-
-def side_by_side(urls, key, rounds, **options):
-    """Takes turns, so that a slow spell of the machine falls on both. Gives each one's medians."""
-    runs = [
-        [wrk(url + SCORE_PATH, key, SCORE_BODY, duration=3, **options) for url in urls]
-        for _ in range(rounds)
-    ]
-    return [
-        Load(*(statistics.median(values) for values in zip(*(vars(r).values() for r in own))))
-        for own in zip(*runs)
-    ]
 
 
 def run(folder):
     with Daemon(folder) as daemon, baseline.fastify(folder, daemon) as peer:
-        urls, key = [daemon.url, peer], daemon.key
-        side_by_side(urls, key, 1)  # lets the peer's compiler warm up
 
-        ours, theirs = side_by_side(urls, key, 5)
+        def side_by_side(rounds=9, **options):
+            loads = (scores(url, daemon.key, **options) for url in (daemon.url, peer))
+            return in_turns(*loads, rounds=rounds)
+
+        side_by_side(3)  # lets the peer's compiler warm up
+        ours, theirs = side_by_side(31)
         yield Figure("Scores, 64 connections", ours.rate, "/s", "fastify", theirs.rate, 2)
         yield Figure("Their p99", ours.p99_ms, "ms", "fastify", theirs.p99_ms, 1)
         with baseline.fastapi() as plain:
-            rate = wrk(plain + SCORE_PATH, key, SCORE_BODY, duration=3).rate
-        yield Figure("Scores, 64 connections", ours.rate, "/s", "FastAPI, no audit", rate)
+            ours, theirs = in_turns(*(scores(u, daemon.key) for u in (daemon.url, plain)), rounds=3)
+        yield Figure("Scores, 64 connections", ours.rate, "/s", "FastAPI, no audit", theirs.rate)
 
-        ours, theirs = side_by_side(urls, key, 3, connections=1)
-        yield Figure("Scores, one connection", ours.rate, "/s", "fastify", theirs.rate, 1)
-        ours, theirs = side_by_side(urls, key, 2, retries=True)
-        yield Figure(
-            "Scores, each with an idempotency key", ours.rate, "/s", "fastify", theirs.rate, 1
-        )
-        for connections in (128, 256):
-            (ours,) = side_by_side(urls[:1], key, 1, connections=connections)
-            yield Figure(
-                f"Slowest reply, {connections} connections", ours.max_ms, "ms", at_most=250
-            )
+        for what, options in [
+            ("Scores, one connection", {"connections": 1}),
+            ("Scores, each with an idempotency key", {"retries": True}),
+        ]:
+            ours, theirs = side_by_side(**options)
+            yield Figure(what, ours.rate, "/s", "fastify", theirs.rate, 1)
         yield from footprint(daemon, "after those loads")
+
+        for connections in (128, 256):
+            slowest = scores(daemon.url, daemon.key, connections=connections)(duration=3).max_ms
+            yield Figure(f"Slowest reply, {connections} connections", slowest, "ms", at_most=250)
+        yield Figure("Peak resident memory, 256 connections", resident_megabytes(daemon), "MB")

@@ -3,9 +3,10 @@ import json
 import random
 
 from tests.bench import baseline
+from tests.bench.baseline import scores
 from tests.bench.figures import Figure, seconds
 from tests.bench.footprint import beside_scores
-from tests.bench.load import wrk
+from tests.bench.load import in_turns
 from tests.support.client import Client
 from tests.support.programs import Daemon
 from tests.support.standards import SMOKER, bundle, hook, quantity, smoker_resources, tensors
@@ -20,8 +21,12 @@ def numbered(message):
 
 
 def single_figures(daemon):
-    def rate(path, body, headers=()):
-        return wrk(daemon.url + path, daemon.key, body, duration=3, headers=headers).rate
+    def load(path, body, headers=()):
+        return scores(daemon.url, daemon.key, path, body, headers=headers)
+
+    def figure(what, ours, peer, theirs):
+        ours, theirs = in_turns(ours, theirs)
+        return Figure(what, ours.rate, "/s", peer, theirs.rate, 0.5)
 
     record = numbered(bundle(*smoker_resources()))
     row = tensors([{**SMOKER, "subject": "MRN-@@"}])
@@ -32,22 +37,21 @@ def single_figures(daemon):
         ("FHIR Bundle, one model", "/fhir/$assess?model=plcom2012", record),
         ("CDS Hooks, two models", "/cds-services/lung-screening", call),
     ]:
-        yield Figure(what, rate(*ours), "/s", "native score", rate(SCORE, NATIVE), 0.5)
+        yield figure(what, load(*ours), "native score", load(SCORE, NATIVE))
 
     # A record's silence is an unknown, which the native call has to spell out.
     unknown = dict.fromkeys(
         "passive_smoke emphysema pneumonia hay_fever extrathoracic_cancer occupational_exposure "
         "asbestos dust cancer_relatives smoking_cancer_relatives".split()
     )
-    native = rate("/v1/assess", {**NATIVE, "inputs": {**SMOKER, **unknown, "lung_disease": True}})
-    ours = rate("/fhir/$assess", record)
-    yield Figure("FHIR Bundle, every model", ours, "/s", "native assess", native, 0.5)
+    native = load("/v1/assess", {**NATIVE, "inputs": {**SMOKER, **unknown, "lung_disease": True}})
+    yield figure("FHIR Bundle, every model", load("/fhir/$assess", record), "native assess", native)
 
 
 def batch_figures(daemon, peer):
     """FastAPI gets the rows as one JSON array, checks each with pydantic, and keeps no audit."""
     ours, theirs = Client(daemon.url, daemon.key, checked=False), Client(peer, checked=False)
-    one_by_one = wrk(peer + baseline.SCORE_PATH, "", baseline.SCORE_BODY, duration=3).rate
+    one_by_one = scores(peer, "")(duration=3).rate
     seeded = random.Random(9)
 
     def rate(client, path, message, count):

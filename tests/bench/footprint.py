@@ -4,13 +4,14 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from tests.bench.baseline import SCORE_BODY, SCORE_PATH
+from tests.bench.baseline import scores
 from tests.bench.figures import Figure
-from tests.bench.load import wrk
+from tests.bench.load import in_turns
 
 
 def load_scores(daemon):
-    return wrk(daemon.url + SCORE_PATH, daemon.key, SCORE_BODY, duration=4)
+    """The medians leave out a second in which the disk is still busy with earlier work."""
+    return in_turns(scores(daemon.url, daemon.key), rounds=5)[0]
 
 
 def resident_megabytes(daemon):
@@ -38,10 +39,11 @@ def beside_scores(daemon, work, what):
         while not stop.is_set():
             work()
 
+    load = scores(daemon.url, daemon.key)
     idle, stop = load_scores(daemon), threading.Event()
     log = daemon.data / "oncorisk.db-wal"
     with ThreadPoolExecutor() as pool:
-        working, scoring, longest = pool.submit(repeat), pool.submit(load_scores, daemon), 0
+        working, scoring, longest = pool.submit(repeat), pool.submit(load, duration=5), 0
         while not scoring.done():
             longest = max(longest, os.path.getsize(log))
             stop.wait(0.02)

@@ -1,8 +1,9 @@
 """Closed-loop load from wrk, on loopback and for a fixed time."""
 import json
 import os
+import statistics
 import subprocess
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 
@@ -32,3 +33,12 @@ def wrk(url, key, body, connections=64, duration=5, retries=False, headers=()):
     result = json.loads(done.stdout.splitlines()[-1])
     assert result.pop("failures") == 0, done.stdout
     return Load(**result)
+
+
+def in_turns(*loads, rounds=9):
+    """Each load's medians. They take short turns, so a slow spell of the machine falls on all."""
+    runs = [[load(duration=1) for load in loads] for _ in range(rounds)]
+    return [
+        Load(*(statistics.median(values) for values in zip(*map(astuple, own))))
+        for own in zip(*runs)
+    ]
