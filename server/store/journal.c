@@ -10,7 +10,6 @@
 
 enum {
     MAX_QUEUED = 4096,
-    FLUSH_COMMITS = 24, /* enough to be worth a sync while the event loop is still mid-turn */
     /* Checkpoints set the slowest replies: about 3 ms at 100 pages, 7 ms at 1,000. */
     CHECKPOINT_PAGES = 200,
     BULK_CHECKPOINT_PAGES = 2000,
@@ -33,7 +32,6 @@ struct journal {
     pthread_mutex_t lock;
     pthread_cond_t wake;
     struct commit *first, **last;
-    size_t waiting;
     bool stopping;
 };
 
@@ -178,7 +176,6 @@ static bool take_queue(struct journal *journal, struct commit **queue)
     }
     *queue = journal->first;
     journal->first = NULL;
-    journal->waiting = 0;
     journal->last = &journal->first;
     const bool running = *queue || !journal->stopping;
     pthread_mutex_unlock(&journal->lock);
@@ -247,10 +244,7 @@ bool journal_submit(struct journal *journal, struct commit *commit, struct error
     pthread_mutex_lock(&journal->lock);
     *journal->last = commit;
     journal->last = &commit->next;
-    const bool enough = ++journal->waiting == FLUSH_COMMITS;
     pthread_mutex_unlock(&journal->lock);
-    if (enough)
-        pthread_cond_signal(&journal->wake);
     return true;
 }
 

@@ -46,7 +46,7 @@ MUST_USE struct journal *journal_open(struct database *database, struct error *e
 /* Finishes what is queued. */
 void journal_close(struct journal *journal);
 
-/* Queues a commit, or fails with ERR_OVERLOADED. The thread may not wake until journal_flush,
+/* Queues a commit, or fails with ERR_OVERLOADED. The thread is not woken until journal_flush,
  * so that the requests of one turn of the event loop share a transaction. */
 MUST_USE bool journal_submit(struct journal *journal, struct commit *commit, struct error *err);
 void journal_flush(struct journal *journal);
