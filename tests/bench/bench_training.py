@@ -49,14 +49,10 @@ def commands(family, path, columns, size, in_r):
     words = [BUILD / "oncorisk", "train", family, path, "--outcome", "y", "--predictors"]
     words += [",".join(f"x{j}" for j in range(columns))]
     words += ["--time", "days"] if family == "cox" else []
-    ours = seconds(lambda: quietly([*words, "--folds", "0"]))
+    ours = seconds([*words, "--folds", "0"])
     yield Figure(f"train {family}, file to artefact, {size}", ours, "s", PEERS[family], in_r, 3)
-    yield Figure("The same with ten folds", seconds(lambda: quietly(words), runs=1), "s")
+    yield Figure("The same with ten folds", seconds(words, runs=1), "s")
     yield Figure("Its peak memory", peak_megabytes(words), "MB")
-
-
-def quietly(words):
-    subprocess.run(words, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
 
 def compare(folder, family, rows, columns, beside_r=True):

@@ -48,6 +48,15 @@ def print_table(figures):
         print(f"| {' | '.join(figure.cells())} |")
 
 
+def quietly(command):
+    """Gives what the command wrote to standard error, which is shown only if it fails."""
+    done = subprocess.run(
+        list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    )
+    assert done.returncode == 0, done.stderr.decode()
+    return done.stderr
+
+
 def seconds(work, runs=3):
     """The fastest of some runs of a function, or of a command given as a list."""
     times = []
@@ -56,13 +65,11 @@ def seconds(work, runs=3):
         if callable(work):
             work()
         else:
-            subprocess.run([str(word) for word in work], check=True, stdout=subprocess.DEVNULL)
+            quietly(work)
         times.append(time.perf_counter() - start)
     return min(times)
 
 
 def peak_megabytes(command):
     """Through GNU time, since a child's own figure starts at its parent's size."""
-    timed = ["time", "-f", "%M", *map(str, command)]
-    done = subprocess.run(timed, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-    return int(done.stderr.split()[-1]) / 1024
+    return int(quietly(["time", "-f", "%M", *command]).split()[-1]) / 1024
