@@ -19,15 +19,28 @@ static const char *skip_separators(const char *at, const char *start, const char
     return at;
 }
 
+/* Whether the separators from `gap` to `next` make a range, as in I-II or 1-9, which would be
+ * another value without them. */
+static bool is_range(const char *start, const char *gap, const char *next)
+{
+    if (gap == start || !memchr(gap, '-', (size_t)(next - gap)))
+        return false;
+    const int before = tolower((unsigned char)gap[-1]), after = tolower((unsigned char)*next);
+    return (before == 'i' && after == 'i') || (isdigit(before) && isdigit(after));
+}
+
 bool text_matches(const char *text, size_t length, const char *name)
 {
     const char *const end = text + length;
     for (const char *a = text, *b = name;; a++, b++) {
+        const char *const a_gap = a, *const b_gap = b;
         a = skip_separators(a, text, end);
         b = skip_separators(b, name, NULL);
         if (a == end || !*b)
             return a == end && !*b;
         if (tolower((unsigned char)*a) != tolower((unsigned char)*b))
+            return false;
+        if ((a == a_gap) != (b == b_gap) && (is_range(text, a_gap, a) || is_range(name, b_gap, b)))
             return false;
     }
 }

@@ -4,7 +4,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Whether text is the name but for ASCII letter case, spaces, hyphens and underscores. */
+/* Whether text is the name but for ASCII letter case, spaces, hyphens and underscores. A range
+ * keeps its hyphen: I-II is not III, nor 1-9 19. */
 bool text_matches(const char *text, size_t length, const char *name);
 
 /* Finds the known name closest to a mistyped one. Start from (struct nearest){.typed = text},

@@ -82,6 +82,12 @@ def test_lcpi_takes_stage_as_people_write_it(api, stage, code):
     )
 
 
+@pytest.mark.parametrize("stage", ["I-II", "Stage I - II", "I-IIA", "i-iib"])
+def test_lcpi_does_not_take_a_range_of_early_stages_for_stage_three(api, stage):
+    patient = {**shipped("lcpi")["checks"][0]["inputs"], "stage": stage}
+    assert list(api.try_score("lcpi", patient).expect(422).errors) == ["/inputs/stage"]
+
+
 def test_lcpi_refuses_a_bare_stage_one_and_linear_values_and_knows_pclaf(api):
     patient = shipped("lcpi")["checks"][0]["inputs"]
     errors = api.try_score("lcpi", {**patient, "stage": "Stage I", "CTSB": 900}).expect(422).errors

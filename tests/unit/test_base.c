@@ -151,3 +151,13 @@ Test(text, matches_names_as_typed)
     cr_expect_not(text_matches("-1", 2, "1"));
     cr_expect_not(text_matches("II", 2, "III"));
 }
+
+Test(text, a_range_is_not_its_ends_run_together)
+{
+    cr_expect_not(text_matches("I-II", 4, "III"));
+    cr_expect_not(text_matches("III", 3, "i - ii"));
+    cr_expect_not(text_matches("1-19", 4, "119"));
+    cr_expect_not(text_matches("1-19", 4, "11-9"));
+    cr_expect(text_matches("1 - 19", 6, "1_19"));
+    cr_expect(text_matches("III-A", 5, "IIIA"));
+}
