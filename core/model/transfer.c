@@ -53,13 +53,32 @@ static bool move_value(const struct input *source, const struct input *input, do
     return input_from_text(input, name, strlen(name), value, err);
 }
 
-/* What was known of an unknown number, such as a least age, still holds. */
+/* The values that were still possible, in the new version's order. */
+static void move_categories(const struct input *source, const struct input *input,
+                            struct span known, struct span *span)
+{
+    struct span moved = {INFINITY, -INFINITY};
+    if (known.low == source->min && known.high == source->max)
+        return; /* nothing was known, so a value that the new version adds is possible too */
+    for (size_t stored = (size_t)known.low; stored <= (size_t)known.high; stored++) {
+        struct error lost;
+        double value;
+        if (!move_value(source, input, (double)stored, &value, &lost))
+            return;
+        moved = (struct span){fmin(moved.low, value), fmax(moved.high, value)};
+    }
+    *span = moved;
+}
+
+/* What was known of an unknown, such as a least age or that they have smoked, still holds. */
 static void move_unknown(const struct input *source, const struct input *input, struct span known,
                          struct patient *moved)
 {
     struct span *span = &moved->facts[input - moved->model->inputs].span;
     struct error ignored;
     patient_set_unknown(moved, input);
+    if (source->type == INPUT_CATEGORY)
+        move_categories(source, input, known, span);
     if (source->type == INPUT_CATEGORY || !input_means_the_same(source, input, &ignored) ||
         known.low > input->max || known.high < input->min)
         return;

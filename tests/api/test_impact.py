@@ -16,6 +16,7 @@ from tests.support.genetics import (
 )
 from tests.support.programs import CANARY
 from tests.support.records import flood
+from tests.support.standards import bundle, concept, observation, patient, quantity
 
 VERSIONS = "/v1/models/small/versions"
 
@@ -169,6 +170,22 @@ def test_stored_values_move_by_meaning_and_never_by_position_or_into_another_uni
     assert (
         list(under(graded("good", "fair", "poor", unit="lb/in2")).values()) == ["not_replayed"] * 4
     )
+
+
+def test_what_a_record_proved_of_an_unknown_category_still_holds(daemon):
+    def by_smoking(*values):
+        declaration = {"type": "category", "values": values}
+        return with_input("smoking_status", declaration, "smoking_status != 'never'", 1, "never")
+
+    api = daemon.api
+    api.publish(by_smoking("never", "former", "current"))
+    former_or_current = observation("72166-2", valueCodeableConcept=concept("77176002"))
+    denial = observation("13645005", valueBoolean=False)
+    record = bundle(patient(), former_or_current, denial, quantity("39156-5", 27, "kg/m2"))
+    api.post("/fhir/$assess?model=small", record).expect(200)
+    api.upload(by_smoking("current", "former", "never")).expect(201)
+    # An ever-smoker has logistic(-1), which is high. A never-smoker's logistic(-2) would be low.
+    assert cells(impact(api, 2)) == {("high", "high"): 1}
 
 
 def test_without_bands_a_recall_goes_by_outputs_and_by_who_the_model_applies_to(daemon):
