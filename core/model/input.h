@@ -21,6 +21,7 @@ struct input {
     const char *const *other_names; /* ends with NULL */
     enum input_type type;
     double min, max;
+    const double *studied;     /* a number's lowest and highest, or NULL */
     const char *const *values; /* of a category, ending with NULL */
     const struct alias *aliases;
     size_t alias_count;

@@ -55,12 +55,13 @@ static uint32_t build_outside(struct builder *builder, uint32_t value, double lo
                         build_binary(builder, OP_LESS, build_constant(builder, high), value));
 }
 
-static bool studied_range(struct loader *loader, const struct input *input,
-                          const struct place *studied, uint32_t *outside, struct buffer *words)
+static bool studied_range(struct loader *loader, struct input *input, const struct place *studied,
+                          uint32_t *outside, struct buffer *words)
 {
     const double *range = place_numbers(studied, 2, loader->arena, loader->err);
     if (!range)
         return false;
+    input->studied = range;
     *outside = build_outside(loader->builder, input->node, range[0], range[1]);
     buffer_print(words, "from %.15g to %.15g", range[0], range[1]);
     return true;
@@ -95,12 +96,12 @@ static bool add_studied(struct loader *loader, struct input *input, const struct
     *rule = (struct rule){.code = "outside_studied", .input = input->name};
     const bool numeric = input->type == INPUT_NUMBER || input->type == INPUT_INTEGER;
     struct buffer words = {0};
-    bool added =
-        (numeric ? studied_range : studied_values)(loader, input, studied, &rule->when, &words) &&
-        (rule->detail =
-             arena_print(loader->arena, loader->err, "The model was studied only where %s is %s.",
-                         input->name, buffer_string(&words))) &&
-        buffer_check(&words, loader->err);
+    bool added = (numeric ? studied_range(loader, input, studied, &rule->when, &words)
+                          : studied_values(loader, input, studied, &rule->when, &words)) &&
+                 (rule->detail = arena_print(loader->arena, loader->err,
+                                             "The model was studied only where %s is %s.",
+                                             input->name, buffer_string(&words))) &&
+                 buffer_check(&words, loader->err);
     if (added && input->optional && !input->assumes)
         added = (input->assumes = arena_print(loader->arena, loader->err, "%s is %s.", input->name,
                                               buffer_string(&words)));

@@ -153,6 +153,24 @@ static bool score_incomplete(struct patient *patient, double *facts, struct resu
     return !applies || try_estimates(patient, facts, result, err);
 }
 
+/* Context that is unknown is assumed to be as studied, but not where all that it could be is
+ * outside, as with a year of birth long ago. Its nearest value then stands for it. */
+static bool place_unstudied(const struct patient *patient, const double *values, double *facts)
+{
+    bool any = false;
+    for (size_t i = 0; i < patient->model->input_count; i++) {
+        const struct input *input = &patient->model->inputs[i];
+        const struct span span = patient->facts[i].span;
+        if (patient->facts[i].state != FACT_UNKNOWN || !input->optional || !input->studied ||
+            !isnan(values[input->node]) ||
+            (span.low <= input->studied[1] && span.high >= input->studied[0]))
+            continue;
+        facts[i] = span.low > input->studied[1] ? span.low : span.high;
+        any = true;
+    }
+    return any;
+}
+
 /* Starts a result with the values of the graph, and returns the facts that went in. */
 static double *evaluate(const struct patient *patient, struct result *result, struct error *err)
 {
@@ -166,6 +184,8 @@ static double *evaluate(const struct patient *patient, struct result *result, st
     for (size_t i = 0; i < model->fact_count; i++)
         facts[i] = patient->facts[i].state == FACT_GIVEN ? patient->facts[i].span.low : NAN;
     graph_evaluate(&model->graph, facts, values);
+    if (place_unstudied(patient, values, facts))
+        graph_evaluate(&model->graph, facts, values);
     result->values = values;
     result->exclusion = first_that_holds(&model->exclusions, values);
     return facts;

@@ -367,6 +367,25 @@ def test_a_year_of_birth_gives_two_ages(api):
 
 
 @pytest.mark.parametrize(
+    "born, dose, band",
+    [
+        (years_ago(62)[:4], {"value": 30, "comparator": ">"}, "likely-benign"),
+        (years_ago(90)[:4], {"value": 30}, None),
+        (years_ago(62), {"value": 10, "comparator": "<"}, None),
+    ],
+)
+def test_cancer_is_not_ruled_out_where_a_range_is_outside_what_was_studied(api, born, dose, band):
+    history = [smoking("current"), observation("401201003", valueQuantity=dose)]
+    scan = [named("vessel_count", valueInteger=1), named("nodule_count", valueInteger=5)]
+    risk = risks(assess(api, patient(birthDate=born), *history, *scan, model="lccm"))["lccm"]
+    assert exact_value(risk) == pytest.approx(logistic(1.053 + 0.238 - 5 * 0.203))
+    assert risk["prediction"][0].get("qualitativeRisk", {}).get("text") == band
+    past = api.get(f"/v1/scores/{risk['id']}").json
+    assert past["band"] == band and None in (past["inputs"]["age"], past["inputs"]["pack_years"])
+    assert api.post(f"/v1/scores/{risk['id']}/replay").json["identical"]
+
+
+@pytest.mark.parametrize(
     "body, cause",
     [
         (patient(), "Bundle or Parameters"),
