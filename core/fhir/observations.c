@@ -3,6 +3,8 @@
 #include "core/base/calendar.h"
 #include "core/base/text.h"
 
+enum { CIGARETTES_IN_A_PACK = 20 };
+
 static const char *const date_keys[] = {
     "effectiveDateTime",     "effectiveInstant", "effectivePeriod.end",
     "effectivePeriod.start", "issued",           NULL};
@@ -193,6 +195,27 @@ static bool is(const struct finding *finding, double value)
     return finding->source && finding->span.low == value && finding->span.high == value;
 }
 
+static bool is_exact(const struct finding *finding)
+{
+    return is(finding, finding->span.low);
+}
+
+static bool is_of_a_later_day(const struct finding *finding, const struct finding *other)
+{
+    return finding->when.first_ms / DAY_MS > other->when.first_ms / DAY_MS;
+}
+
+/* Pack-years never fall, so a newer history that gives fewer only shows that they have cut down. */
+static void settle_pack_years(struct chart *chart)
+{
+    struct finding *total = &chart->findings[ITEM_PACK_YEARS];
+    const struct finding *daily = &chart->findings[ITEM_CIGARETTES],
+                         *duration = &chart->findings[ITEM_YEARS_SMOKED];
+    if (is_exact(daily) && is_exact(duration) && is_of_a_later_day(duration, total) &&
+        daily->span.low * duration->span.low / CIGARETTES_IN_A_PACK > total->span.high)
+        forget(total); /* to be derived from the newer history */
+}
+
 static void settle_smoking(struct reading *reading)
 {
     struct chart *chart = reading->chart;
@@ -229,11 +252,11 @@ void observations_settle(struct reading *reading)
             note_on(reading, at,
                     "The latest observation of an input has a unit or a value that is not "
                     "understood, so that input is unknown.");
+    settle_pack_years(chart);
     settle_smoking(reading);
     struct finding *bmi = &chart->findings[ITEM_BMI];
     const struct finding *height = &chart->findings[ITEM_HEIGHT],
                          *weight = &chart->findings[ITEM_WEIGHT];
-    if (is(height, height->span.low) && is(weight, weight->span.low) &&
-        weight->when.first_ms / DAY_MS > bmi->when.first_ms / DAY_MS)
+    if (is_exact(height) && is_exact(weight) && is_of_a_later_day(weight, bmi))
         forget(bmi); /* to be derived from the newer weight */
 }

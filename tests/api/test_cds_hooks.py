@@ -43,6 +43,10 @@ def test_discovery(api):
     assert "code=http://loinc.org|72166-2," in service["prefetch"]["smoking"]
 
 
+def smoked(a_day, years):
+    return [quantity("63640-7", a_day, "/d"), quantity("88029-4", years, "a")]
+
+
 def quit_years_ago(years):
     return [smoking("former"), observation("74010-0", valueDateTime=years_ago(years))]
 
@@ -61,6 +65,8 @@ def quit_years_ago(years):
         (hook(patient(deceasedBoolean=True), smoking("current"), pack_years(30)), None),
         (hook(*smoker_resources(), conditions=bundle(condition("254637007"))), None),
         (hook(patient(), smoking("current"), pack_years(15, years_ago(8))), "updating"),
+        (hook(patient(), *quit_years_ago(2), pack_years(10, "2000"), *smoked(20, 40)), "Eligible"),
+        (hook(patient(), *quit_years_ago(2), pack_years(25, "2000"), *smoked(5, 40)), "Eligible"),
         (hook(patient(), smoking("former"), pack_years(30)), "history needed"),
         (hook(patient(), smoking("?")), "history needed"),
         (hook(patient(), smoking("never"), pack_years(30)), "checking"),
@@ -73,8 +79,7 @@ def test_cards(api, call, summary):
 
 
 def test_a_high_risk_outside_the_criteria(api):
-    dose = [quantity("63640-7", 40, "/d"), quantity("88029-4", 45, "a")]
-    call = hook(patient(78), *quit_years_ago(17), *dose, *smoker_resources()[5:])
+    call = hook(patient(78), *quit_years_ago(17), *smoked(40, 45), *smoker_resources()[5:])
     assert "above the screening threshold" in summaries(api, call)
 
 
