@@ -43,7 +43,7 @@ struct chart {
     bool deceased;
     const struct resource *lung_cancer; /* a diagnosis of the patient's own, or NULL */
     bool smoking_conflict;    /* the latest status is "never", and an earlier one is not */
-    bool smoking_outdated;    /* still smoking, and the amount is over a year old */
+    bool smoking_outdated;    /* smoked for over a year after the amount was recorded */
     struct finding *findings; /* those of enum item, then any that are named directly */
     size_t finding_count;
     struct note notes[CHART_MAX_NOTES];

@@ -3,7 +3,7 @@
 #include "core/base/calendar.h"
 #include "core/base/text.h"
 
-enum { CIGARETTES_IN_A_PACK = 20 };
+enum { CIGARETTES_IN_A_PACK = 20, LONGEST_LIFE_YEARS = 150 };
 
 static const char *const date_keys[] = {
     "effectiveDateTime",     "effectiveInstant", "effectivePeriod.end",
@@ -216,6 +216,18 @@ static void settle_pack_years(struct chart *chart)
         forget(total); /* to be derived from the newer history */
 }
 
+/* The latest time at which the record shows that they still smoked. */
+static int64_t smoked_until_ms(const struct reading *reading)
+{
+    const struct chart *chart = reading->chart;
+    const struct finding *quit = &chart->findings[ITEM_YEARS_QUIT];
+    if (is(&chart->findings[ITEM_SMOKING], CURRENT_SMOKER))
+        return chart->as_of.first_ms;
+    if (quit->source && fabs(quit->span.high) < LONGEST_LIFE_YEARS)
+        return chart->as_of.first_ms - (int64_t)(quit->span.high * 365.25 * DAY_MS);
+    return reading->last_smoking.first_ms;
+}
+
 static void settle_smoking(struct reading *reading)
 {
     struct chart *chart = reading->chart;
@@ -235,8 +247,8 @@ static void settle_smoking(struct reading *reading)
 
     const struct finding *dose = &chart->findings[ITEM_PACK_YEARS];
     dose = dose->source ? dose : &chart->findings[ITEM_YEARS_SMOKED];
-    if (dose->source && dose->when.first_ms != INT64_MIN && is(status, CURRENT_SMOKER) &&
-        chart->as_of.first_ms - dose->when.last_ms > (int64_t)366 * DAY_MS) {
+    if (dose->source && dose->when.first_ms != INT64_MIN &&
+        smoked_until_ms(reading) > dose->when.last_ms + (int64_t)366 * DAY_MS) {
         chart->smoking_outdated = true;
         note_on(reading, dose,
                 "The amount smoked was recorded over a year ago, and has grown since.");

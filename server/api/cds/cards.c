@@ -21,7 +21,7 @@ static const struct {
     [HISTORY_NEEDED] = {"Smoking history needed to decide on lung cancer screening",
                         "The record does not settle whether the USPSTF 2021 criteria are met."},
     [HISTORY_OUTDATED] = {"Smoking history needs updating for lung cancer screening",
-                          "The patient still smokes, and the amount was recorded over a year ago. "
+                          "The patient has smoked for over a year since the amount was recorded. "
                           "It was then too low for screening, and may no longer be."},
     [HISTORY_WRONG] = {"Smoking history needs checking for lung cancer screening",
                        "The recorded history contradicts itself or has an impossible value, so "
