@@ -134,6 +134,21 @@ static bool is_valid(struct reading *reading)
             view_member_is(json, "status", "corrected"));
 }
 
+/* A state whose period has yet to end holds from its start, as one with no end does. An amount
+ * does not, since it takes in what is still to come. */
+static bool read_when(const struct reading *reading, bool is_state, struct period *when,
+                      struct error *err)
+{
+    const struct view json = reading->resource->json;
+    struct period start;
+    if (!reading_date(reading, json, date_keys, when, err))
+        return false;
+    if (is_state && when->first_ms > reading->chart->as_of.last_ms &&
+        period_parse(view_member_text(view_member(json, "effectivePeriod"), "start"), &start))
+        *when = start;
+    return true;
+}
+
 /* The observation itself, or one of its components. */
 static bool read_part(struct reading *reading, struct view part, struct error *err)
 {
@@ -147,7 +162,7 @@ static bool read_part(struct reading *reading, struct view part, struct error *e
     struct finding offer = {.source = reading->resource};
     if (view_type(value) <= VIEW_NULL || !is_valid(reading))
         return true;
-    if (!reading_date(reading, reading->resource->json, date_keys, &offer.when, err))
+    if (!read_when(reading, row && row->item == ITEM_SMOKING, &offer.when, err))
         return false;
     if (offer.when.first_ms > chart->as_of.last_ms)
         return true;

@@ -256,6 +256,12 @@ CASES = {
     ),
     "smoked until 2005": ([smoked(start="1980", end="2005")], STATUS, None),
     "smoking since 1980": ([smoked(start="1980")], STATUS, "current"),
+    "smoking, with an open end": (
+        [smoking("never", "1978"), smoked(start="1980", end="9999-12-31")],
+        STATUS,
+        "current",
+    ),
+    "smoking that is yet to start": ([smoked(start="2998", end="2999")], STATUS, None),
     "smoking at a visit": ([smoked(start=OLD, end=OLD)], STATUS, "current"),
     "a tie": ([smoking("never", OLD), smoking("current", OLD)], STATUS, None),
     "asked and unknown": ([smoking("never", OLD), smoking("?", NEW)], STATUS, None),
