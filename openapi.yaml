@@ -1425,6 +1425,9 @@ components:
         Oncorisk-Unused-Columns:
           schema: {type: string}
           example: postcode, home%20phone
+        Oncorisk-Withdrawn:
+          description: Present once the version that scored the batch has been withdrawn.
+          schema: {type: string, enum: ["true"]}
       content:
         text/csv:
           schema: {type: string}

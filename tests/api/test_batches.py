@@ -79,6 +79,15 @@ def test_a_retry_and_a_read_give_the_same_bytes(daemon, media_type, body):
     post_list(api, "plcom2012", body + "\n", "k", media_type).expect(422)
 
 
+def test_a_batch_is_marked_once_its_version_is_withdrawn(daemon):
+    api, body = daemon.api, as_csv(MIXED)
+    first = post_list(api, "plcom2012", body, "k").expect(200)
+    assert "Oncorisk-Withdrawn" not in first.headers
+    api.withdraw("plcom2012", 1, breaking=True).expect(200)
+    read = api.get(first.headers["Location"]).expect(200)
+    assert (read.headers["Oncorisk-Withdrawn"], read.body) == ("true", first.body)
+
+
 def test_only_its_client_and_auditors_read_a_batch(api):
     reply = post_list(api.new_client("a", "score"), "plcom2012", as_csv(MIXED)).expect(200)
     location = reply.headers["Location"]

@@ -95,6 +95,9 @@ bool batch_reply_finish(struct batch *batch, const char *unused, struct error *e
     reply_header(reply, "Oncorisk-Batch-Id", strrchr(location, '/') + 1);
     if (unused && *unused)
         reply_header(reply, "Oncorisk-Unused-Columns", unused);
+    /* In a header, since the rows are the same bytes whenever they are read. */
+    if (batch->version->withdrawn)
+        reply_header(reply, "Oncorisk-Withdrawn", "true");
     struct buffer value = {0};
     const bool added = add_counts(batch, &value, err);
     buffer_close(&value);
