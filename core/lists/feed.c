@@ -85,15 +85,23 @@ void feed_set(const struct feed *feed, double value, struct patient *patient)
         patient_set(patient, feed->input, value);
 }
 
+bool refuse_reference(const struct feed *feed, const char *detail, struct patient *patient,
+                      struct error *err)
+{
+    struct error problem;
+    error_set(&problem, ERR_INVALID, "", "%s", detail);
+    pointer_add_key(&problem, feed->name, strlen(feed->name));
+    return patient_add_problem(patient, &problem, err);
+}
+
 static bool read_reference(const struct feed *feed, struct cell cell, const char **kept,
                            struct patient *patient, struct error *err)
 {
     if (cell.length <= REFERENCE_MAX_BYTES)
         return !cell.length || (*kept = arena_copy(patient->arena, cell.text, cell.length, err));
-    struct error problem;
-    error_set(&problem, ERR_INVALID, "", "may be at most %d bytes", REFERENCE_MAX_BYTES);
-    pointer_add_key(&problem, feed->name, strlen(feed->name));
-    return patient_add_problem(patient, &problem, err);
+    const char *detail =
+        arena_print(patient->arena, err, "may be at most %d bytes", REFERENCE_MAX_BYTES);
+    return detail && refuse_reference(feed, detail, patient, err);
 }
 
 bool feed_read(const struct mapping *mapping, const struct feed *feed, struct cell cell,

@@ -59,5 +59,9 @@ bool variant_column_is_used(const struct mapping *mapping, size_t column);
 MUST_USE bool variant_columns_read(const struct mapping *mapping, const struct cell *cells,
                                    struct patient *patient, struct error *err);
 
+/* A problem with the subject or the user. */
+MUST_USE bool refuse_reference(const struct feed *feed, const char *detail, struct patient *patient,
+                               struct error *err);
+
 /* For a row that cannot be read at all. */
 MUST_USE bool refuse_row(struct patient *patient, const char *reason, struct error *err);

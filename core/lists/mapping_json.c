@@ -43,6 +43,8 @@ static bool read_member(const struct mapping *mapping, const struct feed *feed, 
         patient_set(patient, feed->input, value);
         return true;
     }
+    if (!feed->input && (json_is_object(json) || json_is_array(json)))
+        return refuse_reference(feed, "must be a string or a number", patient, err);
     char numeral[NUMBER_TEXT_BYTES];
     return feed_read(mapping, feed, cell_from_json(json, numeral), patient, err);
 }

@@ -191,6 +191,13 @@ def test_a_bad_line_of_ndjson_fails_alone(score):
     assert "did you mean age?" in lines[3]["message"]
 
 
+def test_a_subject_that_is_an_object_is_refused(score):
+    line = json.dumps({"subject": {"reference": "Patient/1"}, "inputs": SMOKER})
+    row = json.loads(score("plcom2012", line, name="a.ndjson").stdout)
+    assert (row["status"], row["subject"]) == ("invalid", None)
+    assert row["message"] == "line 1, subject: must be a string or a number"
+
+
 def test_a_long_pipe_is_read_whole():
     done = oncorisk("score", "lccm", "-", stdin=NODULES + f"{'x' * 200},3,9,2\n" * 25000)
     assert done.stdout.count(",scored,") == 25000
