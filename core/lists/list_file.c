@@ -106,9 +106,10 @@ static bool survey(struct open_file *open, uint64_t max_rows, struct error *err)
         if (++*count > max_rows && max_rows)
             fine =
                 fail(err, ERR_TOO_LARGE, "", "a list may have at most %" PRIu64 " rows", max_rows);
-        else if (has_gaps)
-            fine = check_needs(open->mapping, &row, &arena, err);
-        else if (!is_csv && *count <= OBJECTS_SAMPLED)
+        else if (is_csv)
+            fine = mapping_check_order(open->mapping, &row, err) &&
+                   (!has_gaps || check_needs(open->mapping, &row, &arena, err));
+        else if (*count <= OBJECTS_SAMPLED)
             fine = note_unused_members(open, &row, err);
     }
     arena_close(&arena);

@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 #include "core/model/dependence.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 /* A column that the options give to one input does not also feed the input of its own name. */
@@ -154,6 +155,39 @@ bool mapping_read(const struct mapping *mapping, const struct row *taken, struct
         return refuse_row(patient, taken->fault, err);
     return !mapping->variant_column_count ||
            variant_columns_read(mapping, taken->cells + mapping->feed_count, patient, err);
+}
+
+static bool names_feed(const struct mapping *mapping, const struct row *row,
+                       const struct feed *feed)
+{
+    for (size_t i = 0; i < table_width(mapping->table); i++)
+        if (feed_has_name(feed, row->cells[i].text))
+            return true;
+    return false;
+}
+
+bool mapping_check_order(const struct mapping *mapping, const struct row *row, struct error *err)
+{
+    const struct feed *const end = mapping->feeds + mapping->feed_count;
+    size_t named = 0, moved = 0;
+    /* A patient's row nearly always has a number, which saves searching it for names. */
+    for (const struct feed *feed = mapping->feeds; feed < end; feed++)
+        if (feed->column != TABLE_NO_COLUMN &&
+            isdigit((unsigned char)row->cells[feed->column].text[0]))
+            return true;
+    for (const struct feed *feed = mapping->feeds; feed < end; feed++) {
+        if (feed->column == TABLE_NO_COLUMN)
+            continue;
+        if (!names_feed(mapping, row, feed))
+            return true;
+        named++;
+        moved += !feed_has_name(feed, row->cells[feed->column].text);
+    }
+    return named < 2 || !moved ||
+           fail(err, ERR_MALFORMED, "",
+                "line %" PRIu64 " is a second header, with the columns in another order: score "
+                "each table as a file of its own",
+                row->line);
 }
 
 bool mapping_has_gaps(const struct mapping *mapping)

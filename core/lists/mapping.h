@@ -50,6 +50,11 @@ MUST_USE const struct row *mapping_take(const struct mapping *mapping, const str
 MUST_USE bool mapping_read(const struct mapping *mapping, const struct row *taken,
                            struct patient *patient, struct error *err);
 
+/* An error if this row of the table is a header that has the columns in another order, as where two
+ * exports were joined: the rows below it would be misread. */
+MUST_USE bool mapping_check_order(const struct mapping *mapping, const struct row *row,
+                                  struct error *err);
+
 /* Whether any row could need an input that has no column. If not, mapping_check can be skipped. */
 bool mapping_has_gaps(const struct mapping *mapping);
 /* After mapping_read and before scoring: an error if this patient needs a column that the file

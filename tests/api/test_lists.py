@@ -99,6 +99,15 @@ def test_a_file_that_fails_as_a_whole_gives_no_rows(score, content, said):
     assert said in done.stderr and done.stdout == ""
 
 
+def test_joined_exports_are_refused_if_their_columns_differ_in_order(score):
+    first = NODULES + "a,3,9,2\n"
+    alike = rows_of(score("lccm", first + first).stdout)
+    assert [row["status"] for row in alike] == ["scored", "invalid", "scored"]
+    second = "subject,vessel_count,years_quit,nodule_count\nb,9,3,2\n"
+    done = score("lccm", first + second, status=1)
+    assert "line 3 is a second header" in done.stderr and done.stdout == ""
+
+
 def test_a_column_that_no_row_needs_may_be_left_out(score):
     current = {**SMOKER, "smoking_status": "current", "height_cm": 200, "weight_kg": 108}
     full = score("plcom2012", as_csv([{**current, "years_quit": 0}])).stdout
