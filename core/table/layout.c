@@ -4,6 +4,7 @@
 
 #include "core/base/text.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum { SAMPLE_ROWS = 300, NAMES_SEARCHED = 2000 };
@@ -193,16 +194,25 @@ static struct notation notation_of(const struct trial *trial, char decimal)
     return (struct notation){MARK_DECIMAL, MARK_UNCLEAR};
 }
 
-/* Whether the header is written "a, b, c". */
-static bool is_padded(struct table_source sample, uint64_t header_line, char separator,
-                      bool *padded, struct error *err)
+/* What only the header's own text shows: whether it is written "a, b, c", and whether it is quoted,
+ * as by R. Unless it is, a header that lacks one name could as well lack the last as the first. */
+static bool read_header_text(struct layout *layout, struct table_source sample, bool names_inputs,
+                             struct error *err)
 {
     struct lines *lines = lines_open(sample, sample.size, 0, err);
     struct line line = {0};
     bool read = lines;
-    while (read && line.number < header_line)
+    while (read && line.number < layout->header_line)
         read = lines_next(lines, &line, err);
-    *padded = read && line.text && memmem(line.text, line.length, (char[]){separator, ' '}, 2);
+    if (read && line.text) {
+        layout->dialect.padded =
+            memmem(line.text, line.length, (char[]){layout->dialect.separator, ' '}, 2);
+        if (layout->unnamed_rows && names_inputs && line.text[0] != '"')
+            read = fail(err, ERR_MALFORMED, "",
+                        "the header on line %" PRIu64 " has one name fewer than the rows have "
+                        "cells: give every column a name",
+                        line.number);
+    }
     lines_close(lines);
     return read;
 }
@@ -227,5 +237,5 @@ bool layout_detect(struct layout *layout, struct table_source sample,
     if (!read_sample(&best, sample, options, layout->header_line, err))
         return false;
     layout->notation = notation_of(&best, options->decimal);
-    return is_padded(sample, layout->header_line, best.separator, &layout->dialect.padded, err);
+    return read_header_text(layout, sample, expected_names(&best) > 0, err);
 }

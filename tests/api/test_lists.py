@@ -2,6 +2,7 @@
 import csv
 import gzip
 import json
+import math
 import os
 import pty
 import subprocess
@@ -106,6 +107,16 @@ def test_joined_exports_are_refused_if_their_columns_differ_in_order(score):
     second = "subject,vessel_count,years_quit,nodule_count\nb,9,3,2\n"
     done = score("lccm", first + second, status=1)
     assert "line 3 is a second header" in done.stderr and done.stdout == ""
+
+
+def test_a_header_one_name_short_is_read_only_as_r_writes_it(score):
+    names = ["years_quit", "vessel_count", "nodule_count"]
+    quoted = "\t".join(f'"{name}"' for name in names) + '\n"1"\t3\t9\t2\n"2"\t3\t9\t2\n'
+    by_hand = 1 / (1 + math.exp(-(1.053 - 0.178 * 3 + 0.238 * 9 - 0.203 * 2)))
+    scored = [float(row["probability"]) for row in rows_of(score("lccm", quoted).stdout)]
+    assert scored == pytest.approx([by_hand] * 2)
+    done = score("lccm", "\t".join(names) + "\n3\t9\t2\t7\n4\t9\t2\t7\n", status=1)
+    assert "one name fewer" in done.stderr and done.stdout == ""
 
 
 def test_a_column_that_no_row_needs_may_be_left_out(score):
