@@ -164,6 +164,12 @@ def test_derived_inputs_and_contradictions(api):
     )
 
 
+def test_a_zero_that_stands_for_blank_pack_years_does_not_rule_out_a_heavy_smoker(api):
+    heavy = {"age": 62, "smoking_status": "current", "cigarettes_per_day": 20, "years_smoked": 40}
+    assert api.score("uspstf-2021", heavy)["band"] == "eligible"
+    assert "/inputs/pack_years" in api.try_score("uspstf-2021", {**heavy, "pack_years": 0}).errors
+
+
 def test_packs_typed_as_cigarettes_warn_and_none_is_not_applicable(api):
     patient = shipped("plcom2012")["checks"][0]["inputs"]
     assert codes(api.score("plcom2012", {**patient, "cigarettes_per_day": 1})) == ["few_cigarettes"]
