@@ -108,7 +108,9 @@ static bool open_text(struct reader *reader, struct error *err)
         return false;
     if (!reader->line.text)
         return fail(err, ERR_MALFORMED, "", "the file of genotypes is empty");
-    if (line_starts_with(&reader->line, "##") || line_starts_with(&reader->line, "#CHROM"))
+    /* MyHeritage starts its files with lines like a VCF's. */
+    if ((line_starts_with(&reader->line, "##") || line_starts_with(&reader->line, "#CHROM")) &&
+        !line_starts_with(&reader->line, "##fileformat=MyHeritage"))
         return vcf_open(reader, err);
     return consumer_open(reader, err);
 }

@@ -66,6 +66,7 @@ def raw(header, layout, ending="\n", rows=ROWS):
 
 TWENTY_THREE = raw(["# 23andMe, build 37", "# rsid\tchromosome"], "{}\t{}\t{}\t{whole}", "\r\n")
 ANCESTRY = ["#AncestryDNA", "rsid\tchromosome\tposition\tallele1\tallele2"]
+MYHERITAGE = ["##fileformat=MyHeritage", "##format=MHv1.0", "##reference=build37", "#", HEADER]
 FORMS = {
     "vcf": vcf(),
     "vcf with CRLF and a byte-order mark": b"\xef\xbb\xbf" + vcf().replace(b"\n", b"\r\n"),
@@ -78,6 +79,7 @@ FORMS = {
     "23andMe zipped on a Mac": zipped({"g.txt": TWENTY_THREE, "__MACOSX/._g.txt": b"\0"}),
     "AncestryDNA": raw(ANCESTRY, "{}\t\t{}\t {}\t{}\t{}"),
     "MyHeritage": raw(["# MyHeritage", HEADER], '"{}"",""{}"",""{}"",""{whole}"'),
+    "MyHeritage with ## lines, by position": raw(MYHERITAGE, '"i{2}","{1}","{2}","{whole}"'),
     "FTDNA in two gzip members": b"".join(
         gzip.compress(raw([HEADER], '"{}","{}","{}","{whole}"', rows=rows))
         for rows in (ROWS[:2], ROWS[2:])
