@@ -32,7 +32,7 @@ static bool add_variant(struct open_cohort *open, const struct site *site, size_
         (variant->other && (!allele_is_valid(slice_of(variant->other)) ||
                             strcmp(variant->effect, variant->other) == 0)))
         return true;
-    variant->reference = alleles->first_is_reference ? REFERENCE_OTHER : REFERENCE_UNKNOWN;
+    variant->reference = open->file->knows_reference ? REFERENCE_OTHER : REFERENCE_UNKNOWN;
     if (!site->count(site, effect, &open->arena, &added.calls, err))
         return false;
     buffer_append(&open->variants, &added, sizeof added);

@@ -23,8 +23,9 @@ struct genotype_file {
     /* Each is named once. A consumer's file has one, with the empty name. */
     const char **samples;
     size_t sample_count;
-    enum build build;  /* as the caller says, or else the file */
-    bool contradicted; /* by the header or by the rows read so far */
+    enum build build;     /* as the caller says, or else the file */
+    bool contradicted;    /* by the header or by the rows read so far */
+    bool knows_reference; /* each site's first allele is the genome's own */
 };
 
 /* Reads up to the first site. With options->sample, the file has that sample alone. */

@@ -179,7 +179,7 @@ bool pgs_learn_from_panel(struct pgs *pgs, const struct genetics *genetics, cons
          fail(err, ERR_INVALID, "", "a panel needs at least %d samples", FEWEST_IN_PANEL)) &&
         panel_from_file(&panel, genetics, file, &options, ARENA_UNLIMITED, err);
     for (size_t i = 0; read && i < pgs->count; i++)
-        learn_variant(&pgs->variants[i], &panel, i, file->format == FORMAT_VCF);
+        learn_variant(&pgs->variants[i], &panel, i, file->knows_reference);
     panel_close(&panel);
     genotype_file_close(file);
     return read;

@@ -36,7 +36,10 @@ static void read_meta_line(struct reader *reader, struct vcf *vcf)
     const struct line *line = &reader->line;
     enum build named = BUILD_UNKNOWN;
     uint32_t length;
-    if (line_starts_with(line, "##reference=") || line_starts_with(line, "##assembly=")) {
+    /* PLINK marks so a REF that may be merely the commoner allele. */
+    if (line_starts_with(line, "##INFO=<ID=PR,")) {
+        reader->file.knows_reference = false;
+    } else if (line_starts_with(line, "##reference=") || line_starts_with(line, "##assembly=")) {
         named = assembly_named_in((struct slice){line->text, line->length});
     } else if (line_starts_with(line, "##contig=")) {
         named = assembly_named_in(attribute(line, "assembly="));
@@ -171,6 +174,7 @@ bool vcf_open(struct reader *reader, struct error *err)
 {
     struct vcf *vcf;
     reader->file.format = FORMAT_VCF;
+    reader->file.knows_reference = true;
     reader->parse = parse_record;
     if (!ARENA_NEW(&reader->arena, vcf, 1, err) ||
         !ARENA_NEW(&reader->arena, vcf->alleles, VCF_MAX_ALLELES, err))

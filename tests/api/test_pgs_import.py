@@ -9,7 +9,7 @@ import pytest
 from pytest import approx
 
 from tests.support.genetics import SCORE_G
-from tests.support.genotype_files import BASE_RECORDS, post_file, vcf, vcf_of
+from tests.support.genotype_files import BASE_RECORDS, PROVISIONAL, post_file, vcf, vcf_of
 from tests.support.paths import shared
 from tests.support.programs import oncorisk
 
@@ -109,6 +109,14 @@ def test_a_panel_gives_frequencies_and_reference_alleles(daemon, tmp_path):
     lacking = vcf(BASE_RECORDS[:2] + BASE_RECORDS[3:])
     reply = post_file(daemon.api, "m", lacking, absent="reference").expect(200)
     assert reply.json["outputs"]["score"] == approx(-0.2)
+
+
+def test_a_panel_whose_reference_alleles_are_provisional_gives_only_frequencies(tmp_path):
+    text = scoring_file(COLUMNS, "rs1 A G 1")
+    record = "1 1000 rs1 A G . . PR GT" + " 0/0" * 15 + " 1/1" * 5
+    (tmp_path / "panel.vcf").write_bytes(vcf([record], map(str, range(20)), [PROVISIONAL]))
+    done = imported(text, "--panel", tmp_path / "panel.vcf", "--population", "Ours")
+    assert json.loads(done.stdout)["variants"] == [["rs1", "A", "G", 0.75, 1]]
 
 
 @pytest.mark.parametrize(

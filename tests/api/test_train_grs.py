@@ -5,6 +5,7 @@ import statistics
 
 import pytest
 
+from tests.support.genotype_files import PROVISIONAL
 from tests.support.lists import rows_of
 from tests.support.omics import Study, read_rows, write_rows
 from tests.support.paths import shared
@@ -34,6 +35,14 @@ def test_each_variant_meets_the_fate_that_was_planted(report):
     assert [variant["in_controls"] for variant in selected] == close_to(GRS["frequency"])
     alleles = {variant["id"]: variant["risk_allele"] for variant in selected}
     assert (alleles["snp1"], alleles["snp4"]) == ("G", "C")  # the alternative, and the reference
+
+
+def test_provisional_reference_alleles_stay_out_of_the_artefact(study, tmp_path):
+    assert "reference" in study.train("--folds", 0)["genetics"]["columns"]
+    study = study.copy(tmp_path)
+    path = study.folder / "cohort.vcf"
+    path.write_text(path.read_text().replace("#CHROM", f"{PROVISIONAL}\n#CHROM"))
+    assert "reference" not in study.train("--folds", 0)["genetics"]["columns"]
 
 
 def test_the_comparison_agrees_with_proc_and_hmisc(report):

@@ -14,6 +14,7 @@ BASE_RECORDS = [  # the base patient of SCORE_G
     "3 3000 rs3 C T . PASS . GT 0/0",
     "4 4000 rs4 A G . PASS . GT 1/1",
 ]
+PROVISIONAL = '##INFO=<ID=PR,Number=0,Type=Flag,Description="Provisional reference allele">'
 
 
 def vcf(records=BASE_RECORDS, samples=("P1",), meta=("##reference=GRCh37",)):
