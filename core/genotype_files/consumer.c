@@ -100,8 +100,11 @@ bool consumer_open(struct reader *reader, struct error *err)
         if (line_starts_with(line, "##fileformat=VCF"))
             return vcf_open(reader, err);
         /* So that a bad first row is not passed over as a title. */
-        if (count > 1 && count <= MAX_WORDS && rs_number(words[ID]))
+        if (count > 1 && rs_number(words[ID])) {
+            if (count > MAX_WORDS)
+                break;
             return parse_row(reader, &(struct site){0}, err);
+        }
         titles += !is_comment(line);
         if (reader->named == BUILD_UNKNOWN)
             reader->named = assembly_named_in((struct slice){line->text, line->length});

@@ -248,6 +248,7 @@ BAD = {
     "a column too many": (with_first("1 1000 rs1 G A . . . GT 0/1 0/1"), 400, "column"),
     "spaces for tabs": (vcf().replace(b"\t", b" "), 400, "tabs"),
     "a bad row": (TWENTY_THREE + f"rs5\t1\t9\t{CANARY}\n".encode(), 400, "line 7"),
+    "first rows too wide": (b"rs1\t1\t1,286,516\tAG\nrs2\t1\t9\tCC\n", 415, "must be VCF"),
     "empty": (b"", 400, "empty"),
     "a letter": (f"Dear {CANARY},\n".encode(), 415, "must be VCF"),
     "a picture": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", 415, "must be VCF"),
