@@ -216,6 +216,19 @@ def test_gwas_results_may_be_odds_ratios_by_position_on_the_other_strand(study, 
     assert study.train(*QUICK)["intercept"] == pytest.approx(model["intercept"], abs=1e-6)
 
 
+@pytest.mark.parametrize(
+    "scale, other_cells", [(math.exp, {}), (float, {}), (float, {"odds_ratio": "NA"})]
+)
+def test_an_interval_may_be_of_beta_or_of_the_odds_ratio(study, model, scale, other_cells):
+    for name in GWAS_FILES:
+        rows = study.rows(name)
+        for row in rows:
+            beta, margin = float(row["beta"]), 1.959963984540054 * float(row.pop("se"))
+            row.update(other_cells, ci_lower=scale(beta - margin), ci_upper=scale(beta + margin))
+        write_rows(study.folder / name, rows)
+    assert study.train(*QUICK)["intercept"] == pytest.approx(model["intercept"], abs=1e-6)
+
+
 def test_a_vcf_gives_the_same_predictions_as_plink_files(study, model):
     variants = list(read_plink(study.folder))
     lines = [

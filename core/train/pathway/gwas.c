@@ -76,6 +76,15 @@ static bool check_columns(const size_t *columns, struct error *err)
     return true;
 }
 
+/* On the log scale. An interval may be of the odds ratio or of its logarithm, whichever column has
+ * the effect, so it is taken on the scale where it is centred on the effect. */
+static double interval_width(double lower, double upper, double log_odds)
+{
+    const bool of_ratio =
+        lower > 0 && fabs(log(lower * upper) / 2 - log_odds) < fabs((lower + upper) / 2 - log_odds);
+    return of_ratio ? log(upper / lower) : upper - lower;
+}
+
 /* Leaves either number NaN if the row does not give it. */
 static bool read_effect(const struct table *table, const struct row *row, const size_t *columns,
                         struct finding *finding, struct error *err)
@@ -89,11 +98,8 @@ static bool read_effect(const struct table *table, const struct row *row, const 
             return table_fail(table, row->line, columns[kind], err, "must be %s",
                               kind == P_VALUE ? "from 0 to 1" : "above 0");
     }
-    /* An interval is of the odds ratio where the file has one. */
-    const double width = columns[ODDS_RATIO] == TABLE_NO_COLUMN
-                             ? numbers[UPPER] - numbers[LOWER]
-                             : log(numbers[UPPER] / numbers[LOWER]);
     finding->log_odds = isnan(numbers[BETA]) ? log(numbers[ODDS_RATIO]) : numbers[BETA];
+    const double width = interval_width(numbers[LOWER], numbers[UPPER], finding->log_odds);
     finding->error = numbers[ERROR] > 0 ? numbers[ERROR] : width / (2 * NORMAL_975);
     if (!(finding->error > 0))
         finding->error = fabs(finding->log_odds / normal_quantile(numbers[P_VALUE] / 2));
