@@ -1,4 +1,6 @@
 /* oncorisk train refit. */
+#include "core/base/member.h"
+#include "core/base/text.h"
 #include "core/lists/samples.h"
 #include "core/train/refit/refit.h"
 #include "server/cli/commands.h"
@@ -92,6 +94,24 @@ static bool settle_plan(struct job *job, struct error *err)
            (plan->part == REFIT_CUTS || outcome_check_probability_cuts(&plan->bands, err));
 }
 
+/* The folds repeat the refit alone, and not what the source learnt from the same outcomes.
+ * The table is the last file that was hashed. */
+static void note_same_people(struct job *job)
+{
+    static const char *const roles[] = {"cohort", "phenotypes", "samples"};
+    struct training *training = &job->trainer.training;
+    const unsigned char *own = training->files[training->file_count - 1].sha256;
+    const json_t *hashes = member_at(job->source->document, "about.training.data_sha256");
+    unsigned char hash[sizeof training->files->sha256];
+    for (size_t i = 0; i < COUNT_OF(roles); i++)
+        if (hex_parse(member_text(hashes, roles[i]), hash, sizeof hash) &&
+            memcmp(hash, own, sizeof hash) == 0)
+            training_note(training,
+                          "%s was trained on this same file, so even the cross-validated figure "
+                          "here may be too good. Judge it by its own, or on other people.",
+                          job->source->name);
+}
+
 static bool read_people(struct job *job, const char *path, struct error *err)
 {
     struct mapping_options options = mapping_flags_options(&job->mapping);
@@ -134,6 +154,7 @@ static bool run(struct job *job, const char *model, const char *path, struct err
         !(job->source = model_and_text_from_operand(model, &job->source_text, err)) ||
         !settle_plan(job, err) || !read_people(job, path, err))
         return false;
+    note_same_people(job);
     if (refit->plan.part == REFIT_CUTS)
         return refit_cuts(refit, err) && refit_write(refit, &trainer->artefact, err) &&
                finish_cuts(job, err);

@@ -81,6 +81,16 @@ def test_outcomes_unrelated_to_the_inputs_give_half(options, nodules):
     assert cross_validated(nodules.train(*options)) == pytest.approx(0.5, abs=0.06)
 
 
+def test_a_refit_on_the_sources_own_file_says_that_the_folds_flatter_it(nodules):
+    first = nodules.train()
+    (nodules.folder / "first.json").write_text(json.dumps(first))
+    nodules.words[2] = "first.json"
+    assert "same file" not in str(first["about"]["notes"])
+    assert "same file" in str(nodules.train()["about"]["notes"])
+    nodules.edit("cohort.csv", lambda row: {"cancer": 1 - int(row["cancer"])})
+    assert "same file" not in str(nodules.train()["about"]["notes"])
+
+
 def test_a_screening_threshold_outlives_a_recalibration(daemon, tmp_path):
     draw = random.Random(3)
     people = [{**row, "cancer": int(draw.random() < 0.1)} for row in smokers(400, incomplete=0.1)]
