@@ -265,6 +265,19 @@ def test_a_boolean_or_a_category_is_estimated_as_its_likeliest_value(learn, tmp_
     assert unseen["status"] == "bounded"
 
 
+def test_a_predictor_with_a_rare_category_is_bounded_and_not_estimated(learn, tmp_path):
+    draw, table = random.Random(1), []
+    for index in range(600):
+        density = draw.gauss(0, 1)
+        kind = min(max(round(1 + density + draw.gauss(0, 0.5)), 0), 2)
+        cancer = draw.random() < 1 / (1 + math.exp(1.5 - 1.5 * kind))
+        name = ["hazy", "mixed", "dense"][kind] if index > 2 else "cystic"
+        table.append({"density": density, "kind": name, "cancer": cancer})
+    artefact = learn(table)
+    assert artefact["about"]["training"]["graph"]["estimated_from"] == {"kind": []}
+    assert score(tmp_path, artefact, {"kind": None})["status"] == "bounded"
+
+
 def drawn_edges(path):
     done = subprocess.run(["dot", "-Tjson0", path], capture_output=True, check=True)
     graph = json.loads(done.stdout)

@@ -171,6 +171,16 @@ static bool write_checks(struct amendment *amendment, const struct buffer *artef
     return true;
 }
 
+/* A patient whose category is unknown could be in one that the model refuses, and then gets no
+ * estimate. */
+static bool refuses_a_level(const struct predictor *predictor, const struct spread *spread)
+{
+    for (size_t level = 0; predictor->levels && predictor->levels[level]; level++)
+        if (!(spread->levels >> level & 1))
+            return true;
+    return false;
+}
+
 static bool prepare(struct amendment *amendment, struct arena *arena, struct error *err)
 {
     const struct causal *causal = amendment->causal;
@@ -188,7 +198,8 @@ static bool prepare(struct amendment *amendment, struct arena *arena, struct err
         const size_t v = causal->predictors[i];
         amendment->spreads[v] = predictor_spread(&causal->data.predictors[i], causal->data.rows);
         amendment->is_input[v] = true;
-        if (!estimator_fit(causal, v, arena, estimator, err))
+        if (!refuses_a_level(&causal->data.predictors[i], &amendment->spreads[v]) &&
+            !estimator_fit(causal, v, arena, estimator, err))
             return false;
         for (size_t parent = 1; parent < estimator->count; parent++)
             amendment->is_input[estimator->variables[parent]] = true;
