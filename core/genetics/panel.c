@@ -146,11 +146,23 @@ static bool count_effect(struct panel *panel, const struct variant *variant,
     return true;
 }
 
+/* Where indels are written as I and D, bases at an indel's position are another variant's. */
+static bool is_snp_beside(const struct variant *variant, const struct site *site)
+{
+    bool is_snp = site->codes_indels && !variant_is_snp(variant);
+    for (size_t i = 0; is_snp && i < site->alleles.count; i++)
+        is_snp =
+            site->alleles.items[i].length == 1 && strchr("ACGTacgt", *site->alleles.items[i].text);
+    return is_snp;
+}
+
 static bool link_site(struct panel *panel, size_t index, const struct site *site, bool by_position,
                       struct error *err)
 {
     const struct variant variant = variant_set_get(&panel->genetics->variants, index);
     struct link *link = &panel->links[index];
+    if (by_position && is_snp_beside(&variant, site))
+        return true;
     size_t effect = 0;
     const enum call_state state = state_of(panel, &variant, site, &effect);
     panel->expected = index + 1;

@@ -11,6 +11,7 @@ struct site {
     uint32_t end;           /* the last position of a reference block; or 0 */
     struct alleles alleles; /* none if nothing was called */
     bool filtered;          /* it failed the caller's FILTER */
+    bool codes_indels;      /* as I and D, so that AA is always a SNP */
     bool surveyed;          /* as in a gVCF: an allele that it does not list was looked for too */
     bool haploid;           /* of alleles that were seen: only one was written */
     /* Every sample's copies of one allele. The index alleles.count is any that is not among them.

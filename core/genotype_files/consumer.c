@@ -57,6 +57,7 @@ static bool read_row(const struct slice *words, size_t count, struct site *site,
         if (!is_genotype(words[i]) || (count == first + 2 && words[i].length > 1))
             return false;
     site->ids = words[ID];
+    site->codes_indels = true;
     site->chromosome = has_place ? chromosome_parse(words[CHROMOSOME]) : 0;
     if (count == first + 2)
         site_see_pair(site, seen, words[first], words[first + 1]);

@@ -160,6 +160,19 @@ def test_a_deletion_is_not_taken_for_the_insertion_at_its_place(api):
     assert scored(api, vcf(["5 100 . AT A . . . GT 0/0"]), "odd")[1]["rs11"][0] == "other_alleles"
 
 
+def test_a_consumers_snp_is_not_taken_for_the_indel_at_its_place(api):
+    def call_at_the_place(genotype):
+        text = f"# build 37\nrs99\t5\t100\t{genotype}\nrs13\t7\t100\tGT\n"
+        return scored(api, text.encode(), "odd")[1]["rs11"]
+
+    assert call_at_the_place("AA")[0] == "absent"
+    assert call_at_the_place("DI") == ("matched", 1)
+    typed = api.score(
+        "odd", {"genotypes": {"GRCh37:5:100": "A/A"}}, genotype_options={"list": True}
+    )
+    assert ("rs11", 0) in [(row["variant"], row["copies"]) for row in typed["genotypes"]["list"]]
+
+
 def test_hard_calls_and_one_sample_of_several_on_request(api):
     dosed = with_first("1 1000 rs1 G A . . . GT:DS 0/1:1.25")
     assert scored(api, dosed, hard_calls=True)[1]["rs1"] == ("matched", 1)
