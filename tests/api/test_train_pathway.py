@@ -135,6 +135,19 @@ def test_the_same_seed_gives_the_same_model_on_any_threads(small, model):
     )
 
 
+def test_a_variant_with_two_records_is_left_out(study, model):
+    """Where they disagreed, a served score would impute, and so differ from the trainer's."""
+    chosen = variants_of(model)[0]["id"]
+    (record,) = (row for row, _ in read_plink(study.folder) if row[1] == chosen)
+    people = len((study.folder / "cohort.fam").read_text().splitlines())
+    with open(study.folder / "cohort.bim", "a") as bim, open(
+        study.folder / "cohort.bed", "ab"
+    ) as bed:
+        print(record[0], "probe2", *record[2:], sep="\t", file=bim)
+        bed.write(bytes((people + 3) // 4))
+    assert chosen not in {variant["id"] for variant in variants_of(study.train(*QUICK))}
+
+
 def test_the_test_cohort_has_no_part_in_the_model(study, model):
     study.edit("test.csv", lambda row: {"diagnosis": "none" if int(row["age"]) % 2 else "AC"})
     assert equation(study.train(*QUICK)) == equation(model)

@@ -73,3 +73,23 @@ struct found lookup_find(const struct lookup *lookup, struct sought sought)
     }
     return found;
 }
+
+bool lookup_is_repeated(const struct lookup *lookup, size_t variant)
+{
+    const struct cohort_variant *own = &lookup->cohort->variants[variant];
+    const struct sought sought = {own->variant.id, locus_of(own->variant.chromosome, own->position),
+                                  own->variant.effect, own->variant.other};
+    for (size_t v = sought.id ? name_index_find(&lookup->by_id, sought.id) : NAME_ABSENT;
+         v != NAME_ABSENT; v = name_index_next(&lookup->by_id, v))
+        if (v != variant && align(lookup, v, sought).match)
+            return true;
+    for (size_t at = lookup_from(lookup, sought.locus);
+         own->position && at < lookup->cohort->variant_count &&
+         lookup->by_locus[at].locus == sought.locus;
+         at++) {
+        const size_t v = lookup->by_locus[at].variant;
+        if (v != variant && align(lookup, v, sought).match)
+            return true;
+    }
+    return false;
+}

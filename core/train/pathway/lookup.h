@@ -41,3 +41,6 @@ struct found {
 };
 
 struct found lookup_find(const struct lookup *lookup, struct sought sought);
+
+/* Whether another record has its alleles, and its id or its position. */
+bool lookup_is_repeated(const struct lookup *lookup, size_t variant);

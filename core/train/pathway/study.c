@@ -124,7 +124,9 @@ static bool control_quality(struct pathway_study *study, struct error *err)
     for (size_t v = 0; v < cohort->variant_count; v++) {
         if (!is_associated(study, v))
             continue;
-        if (!is_scorable(&cohort->variants[v].variant)) {
+        /* Scoring imputes where two records disagree, so neither may stand for both here. */
+        if (!is_scorable(&cohort->variants[v].variant) ||
+            lookup_is_repeated(&study->training.lookup, v)) {
             study->unscorable++;
             continue;
         }
@@ -139,7 +141,7 @@ static bool control_quality(struct pathway_study *study, struct error *err)
            fail(err, ERR_INVALID, "",
                 "no variant has a GWAS P below %g and passes quality control (%zu are too often "
                 "uncalled, %zu too rare and %zu out of Hardy-Weinberg equilibrium; %zu are A/T or "
-                "C/G, not autosomal, or have neither an id nor a known build)",
+                "C/G, repeated, not autosomal, or have neither an id nor a known build)",
                 study->sources->gwas_p, study->verdicts[QUALITY_UNCALLED],
                 study->verdicts[QUALITY_RARE], study->verdicts[QUALITY_DISEQUILIBRIUM],
                 study->unscorable);
