@@ -46,7 +46,9 @@ bool columns_read(const char *path, const struct column_kind *kinds, size_t kind
         for (const char *const *name = kinds[i].names; *name; name++)
             buffer_append(&expected, name, sizeof *name);
     buffer_append(&expected, &(const char *){NULL}, sizeof(const char *));
-    const struct table_options options = {.expected = (const char *const *)expected.data};
+    /* GEO marks the start and the end of a table with lines that begin so. */
+    const struct table_options options = {.expected = (const char *const *)expected.data,
+                                          .comment = '!'};
     struct table *table = buffer_check(&expected, err)
                               ? table_open((struct table_source){path}, &options, err)
                               : NULL;

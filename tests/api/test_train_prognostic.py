@@ -61,6 +61,15 @@ def test_the_screen_finds_the_planted_genes_and_they_beat_age_and_stage(model):
     assert survival == sorted(survival, reverse=True) and report["bands"]["log_rank"]["p"] < 1e-9
 
 
+def test_geos_annotation_file_serves_as_the_map_of_probes(study):
+    plain = study.train(*QUICK)
+    rows = [f"{row['probe']}\ta title\t{row['gene']}" for row in study.rows("probes.csv")]
+    head = ["^Annotation", "!Annotation_platform = GPL570", "#ID = ID from Platform data table"]
+    table = ["!platform_table_begin", "ID\tGene title\tGene symbol", *rows, "!platform_table_end"]
+    (study.folder / "probes.csv").write_text("\n".join([*head, *table, ""]))
+    assert weights(study.train(*QUICK)) == weights(plain)
+
+
 def test_one_patient_alone_gets_the_trainers_own_prediction(daemon, small, model):
     daemon.api.publish(model)
     matrix = matrix_of((small.folder / "expression.csv").read_text())
