@@ -51,6 +51,14 @@ def quit_years_ago(years):
     return [smoking("former"), observation("74010-0", valueDateTime=years_ago(years))]
 
 
+def born_in_year(years_back):
+    return patient(birthDate=years_ago(years_back)[:4])
+
+
+def quit_in_year(years_back):
+    return [smoking("former"), observation("74010-0", valueDateTime=years_ago(years_back)[:4])]
+
+
 @pytest.mark.parametrize(
     "call, summary",
     [
@@ -70,6 +78,14 @@ def quit_years_ago(years):
         (hook(patient(), *quit_years_ago(16), pack_years(15, years_ago(20))), None),
         (hook(patient(), *quit_years_ago(2), pack_years(10, "2000"), *smoked(20, 40)), "Eligible"),
         (hook(patient(), *quit_years_ago(2), pack_years(25, "2000"), *smoked(5, 40)), "Eligible"),
+        (hook(born_in_year(6)), None),
+        (hook(born_in_year(35), smoking("current"), pack_years(5, years_ago(4))), None),
+        (hook(born_in_year(62), smoking("current"), pack_years(5, years_ago(4))), "updating"),
+        (hook(born_in_year(90), smoking("current"), *smoked(40, 60)), None),
+        (hook(patient(30), smoking("never"), pack_years(2)), None),
+        (hook(patient(), *quit_in_year(18), pack_years(40, years_ago(22))), None),
+        (hook(patient(), *quit_in_year(18), pack_years(15, years_ago(22))), None),
+        (hook(patient(), *quit_in_year(5), pack_years(15, years_ago(22))), "updating"),
         (hook(patient(), smoking("former"), pack_years(30)), "history needed"),
         (hook(patient(), smoking("?")), "history needed"),
         (hook(patient(), smoking("never"), pack_years(30)), "checking"),

@@ -3,6 +3,7 @@
 #include "server/api/fhir/elements.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <sodium.h>
 
 enum { UUID_BYTES = 16, NUMBER_BYTES = 6 };
@@ -78,38 +79,75 @@ static bool is_in_top_band(const struct scoring *scoring)
     return bands && scoring->result.band == bands->names[bands->count - 1];
 }
 
-/* Counts the criteria that failed on this input, or on any if it is NULL. */
-static size_t failures(const struct result *result, const char *input)
+/* A date that is only a year or a month leaves a span of up to a year, for which its ends speak. */
+static double fact_at_end(const struct patient *patient, size_t input, bool high)
 {
-    size_t count = 0;
-    for (size_t i = 0; i < result->warning_count; i++) {
-        const struct rule *rule = result->warnings[i];
-        count += strcmp(rule->code, "criterion_failed") == 0 &&
-                 (!input || (rule->input && strcmp(rule->input, input) == 0));
-    }
-    return count;
+    const struct fact *fact = &patient->facts[input];
+    const bool is_near = fact->state == FACT_UNKNOWN &&
+                         patient->model->inputs[input].type == INPUT_NUMBER &&
+                         fact->span.high - fact->span.low <= 1;
+    if (fact->state != FACT_GIVEN && !is_near)
+        return NAN;
+    return high ? fact->span.high : fact->span.low;
 }
 
-static bool is_wrong_age(const struct scoring *criteria)
+static const double *evaluate_at_end(const struct patient *patient, bool high, struct error *err)
 {
-    for (const struct problem *problem = criteria->patient.problems; problem;
-         problem = problem->next)
+    const struct model *model = patient->model;
+    double *facts, *values;
+    if (!ARENA_NEW(patient->arena, facts, model->fact_count, err) ||
+        !ARENA_NEW(patient->arena, values, model->graph.count, err))
+        return NULL;
+    for (size_t i = 0; i < model->fact_count; i++)
+        facts[i] = i < model->input_count ? fact_at_end(patient, i, high) : NAN;
+    graph_evaluate(&model->graph, facts, values);
+    return values;
+}
+
+static bool is_age_refused(const struct screening *screening)
+{
+    const struct patient *patient = &screening->criteria.patient;
+    const struct finding *age = &screening->chart.findings[ITEM_AGE];
+    const struct input *input = model_input(patient->model, "age");
+    for (const struct problem *problem = patient->problems; problem; problem = problem->next)
         if (strcmp(problem->error.field, "/inputs/age") == 0)
             return true;
-    return failures(&criteria->result, "age");
+    return input && age->source && (age->span.high < input->min || age->span.low > input->max);
+}
+
+/* The result's own warnings will not do: it has none if it is invalid, and none about a span. */
+bool screening_find_failures(struct screening *screening, struct error *err)
+{
+    const struct patient *patient = &screening->criteria.patient;
+    const struct rules *rules = &patient->model->warnings;
+    const double *low = evaluate_at_end(patient, false, err);
+    const double *high = low ? evaluate_at_end(patient, true, err) : NULL;
+    if (!high)
+        return false;
+    screening->failed.age = is_age_refused(screening);
+    for (const struct rule *rule = rules->items; rule < rules->items + rules->count; rule++) {
+        if (strcmp(rule->code, "criterion_failed") != 0 || low[rule->when] != 1 ||
+            high[rule->when] != 1)
+            continue;
+        if (rule->input && strcmp(rule->input, "age") == 0)
+            screening->failed.age = true;
+        else if (!rule->input || strcmp(rule->input, "pack_years") != 0)
+            screening->failed.history = true;
+    }
+    return true;
 }
 
 bool screening_wants_risk(const struct screening *screening)
 {
     const struct finding *smoking = &screening->chart.findings[ITEM_SMOKING];
-    return screening->criteria.result.values && !is_wrong_age(&screening->criteria) &&
-           smoking->source && smoking->span.low >= FORMER_SMOKER;
+    return screening->criteria.result.values && !screening->failed.age && smoking->source &&
+           smoking->span.low >= FORMER_SMOKER;
 }
 
 static enum advice advise(const struct screening *screening)
 {
     const struct result *criteria = &screening->criteria.result;
-    if (!screening->criteria.version || is_wrong_age(&screening->criteria) || criteria->exclusion)
+    if (!screening->criteria.version || screening->failed.age || criteria->exclusion)
         return NOTHING;
     if (criteria->status == STATUS_INVALID || screening->chart.smoking_conflict)
         return HISTORY_WRONG;
@@ -119,8 +157,8 @@ static enum advice advise(const struct screening *screening)
         return HIGH_RISK;
     if (!criteria->band)
         return HISTORY_NEEDED;
-    const bool only_amount = failures(criteria, "pack_years") == failures(criteria, NULL);
-    return screening->chart.smoking_outdated && only_amount ? HISTORY_OUTDATED : NOTHING;
+    return screening->chart.smoking_outdated && !screening->failed.history ? HISTORY_OUTDATED
+                                                                           : NOTHING;
 }
 
 /* An artefact's words, which Markdown must not take for links or tags. */

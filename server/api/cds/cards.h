@@ -9,7 +9,14 @@ struct screening {
     bool has_conditions;     /* the client sent the patient's diagnoses */
     struct scoring criteria; /* has no version if the patient was not scored */
     struct scoring risk;     /* likewise */
+    struct {
+        bool age;
+        bool history; /* on anything but the amount smoked */
+    } failed;
 };
+
+/* Fills `failed`, once the criteria have been scored. */
+MUST_USE bool screening_find_failures(struct screening *screening, struct error *err);
 
 /* Whether the criteria leave it worth working out the risk. */
 bool screening_wants_risk(const struct screening *screening);

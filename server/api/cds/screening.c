@@ -152,6 +152,12 @@ static bool score_risk(struct request *request, struct error *err)
            score(request, version, &screening->risk, score_risk, NULL, err);
 }
 
+static bool review_criteria(struct request *request, struct error *err)
+{
+    return screening_find_failures(&((struct call *)request->state)->screening, err) &&
+           score_risk(request, err);
+}
+
 static bool score_criteria(struct request *request, struct error *err)
 {
     struct screening *screening = &((struct call *)request->state)->screening;
@@ -159,7 +165,7 @@ static bool score_criteria(struct request *request, struct error *err)
     if (version && (screening->chart.deceased || screening->chart.lung_cancer))
         return request_add_entry(request, "done", err);
     return version &&
-           score(request, version, &screening->criteria, score_criteria, score_risk, err);
+           score(request, version, &screening->criteria, score_criteria, review_criteria, err);
 }
 
 bool cds_screening_post(struct request *request, struct error *err)
