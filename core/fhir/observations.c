@@ -146,6 +146,9 @@ static bool read_when(const struct reading *reading, bool is_state, struct perio
     if (is_state && when->first_ms > reading->chart->as_of.last_ms &&
         period_parse(view_member_text(view_member(json, "effectivePeriod"), "start"), &start))
         *when = start;
+    /* In a history of periods, one ends on the day that the next begins, and gives way to it. */
+    if (is_state && has_ended(reading))
+        when->first_ms--;
     return true;
 }
 

@@ -233,8 +233,8 @@ def named(name, **value):
     return observation(name, system="urn:oncorisk:input", **value)
 
 
-def smoked(**period):
-    resource = smoking("current", effectivePeriod=period)
+def smoked(word="current", **period):
+    resource = smoking(word, effectivePeriod=period)
     del resource["effectiveDateTime"]
     return resource
 
@@ -262,6 +262,11 @@ CASES = {
         "current",
     ),
     "smoking that is yet to start": ([smoked(start="2998", end="2999")], STATUS, None),
+    "one period ends as the next begins": (
+        [smoked(start="1980", end=OLD), smoked("former", start=OLD)],
+        STATUS,
+        "former",
+    ),
     "smoking at a visit": ([smoked(start=OLD, end=OLD)], STATUS, "current"),
     "a tie": ([smoking("never", OLD), smoking("current", OLD)], STATUS, None),
     "asked and unknown": ([smoking("never", OLD), smoking("?", NEW)], STATUS, None),
