@@ -246,6 +246,19 @@ static int64_t smoked_until_ms(const struct reading *reading)
     return reading->last_smoking.first_ms;
 }
 
+/* Whether they quit after they were last seen to smoke. A status over a period may outlast the
+ * date, and a date that was still to come when it was recorded is only a plan. */
+static bool has_quit_since(const struct chart *chart, const struct finding *status,
+                           const struct finding *quit)
+{
+    const int64_t today_ms = chart->as_of.first_ms;
+    return is(status, CURRENT_SMOKER) && quit->source && status->when.first_ms != INT64_MIN &&
+           quit->when.first_ms != INT64_MIN &&
+           view_type(view_member(status->source->json, "effectivePeriod")) <= VIEW_NULL &&
+           quit->span.high < years_since(status->when, today_ms).low &&
+           quit->span.high >= years_since(quit->when, today_ms).low;
+}
+
 static void settle_smoking(struct reading *reading)
 {
     struct chart *chart = reading->chart;
@@ -255,6 +268,8 @@ static void settle_smoking(struct reading *reading)
         chart->smoking_conflict = true;
         note_on(reading, status, "The latest smoking status is never, but an earlier one is not.");
     }
+    if (has_quit_since(chart, status, quit))
+        status->span = exactly(FORMER_SMOKER);
     /* A date of quitting is void once they have smoked again, even if it is copied forward. */
     const struct period smoked = reading->last_smoking;
     const bool relapsed = smoked.first_ms > quit->when.last_ms ||

@@ -324,6 +324,14 @@ CASES = {
         "years_quit",
         None,
     ),
+    "quit since the latest status": ([QUIT, smoking("current", "2001")], STATUS, "former"),
+    "years since the latest status": ([QUIT, smoking("current", "2001")], "years_quit", 12),
+    "a plan to quit": (
+        [observation("74010-0", OLD, valueDateTime=NEW), smoking("current", OLD)],
+        STATUS,
+        "current",
+    ),
+    "an attempt within a period of smoking": ([QUIT, smoked(start="1980")], STATUS, "current"),
     "smoked before quitting": (
         [QUIT, smoking("current", years_ago(13)), smoking("former")],
         "years_quit",
