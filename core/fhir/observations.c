@@ -227,11 +227,15 @@ static bool is_of_a_later_day(const struct finding *finding, const struct findin
 static void settle_pack_years(struct chart *chart)
 {
     struct finding *total = &chart->findings[ITEM_PACK_YEARS];
-    const struct finding *daily = &chart->findings[ITEM_CIGARETTES],
-                         *duration = &chart->findings[ITEM_YEARS_SMOKED];
-    if (is_exact(daily) && is_exact(duration) && is_of_a_later_day(duration, total) &&
-        daily->span.low * duration->span.low / CIGARETTES_IN_A_PACK > total->span.high)
+    struct finding *daily = &chart->findings[ITEM_CIGARETTES];
+    const struct finding *duration = &chart->findings[ITEM_YEARS_SMOKED];
+    if (!is_exact(daily) || !is_exact(duration))
+        return;
+    const double derived = daily->span.low * duration->span.low / CIGARETTES_IN_A_PACK;
+    if (is_of_a_later_day(duration, total) && derived > total->span.high)
         forget(total); /* to be derived from the newer history */
+    else if (total->source && !is_exact(total) && derived < total->span.low)
+        forget(daily); /* or too few would be derived in place of the range */
 }
 
 /* The latest time at which the record shows that they still smoked. */

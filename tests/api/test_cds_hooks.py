@@ -51,6 +51,9 @@ def quit_years_ago(years):
     return [smoking("former"), observation("74010-0", valueDateTime=years_ago(years))]
 
 
+OVER_30 = observation("401201003", valueQuantity={"value": 30, "comparator": ">"})
+
+
 def born_in_year(years_back):
     return patient(birthDate=years_ago(years_back)[:4])
 
@@ -86,6 +89,8 @@ def quit_in_year(years_back):
         (hook(patient(), *quit_in_year(18), pack_years(40, years_ago(22))), None),
         (hook(patient(), *quit_in_year(18), pack_years(15, years_ago(22))), None),
         (hook(patient(), *quit_in_year(5), pack_years(15, years_ago(22))), "updating"),
+        (hook(patient(), smoking("current"), OVER_30, *smoked(20, 40)), "Eligible"),
+        (hook(patient(), smoking("current"), OVER_30, *smoked(5, 40)), "history needed"),
         (hook(patient(), smoking("former"), pack_years(30)), "history needed"),
         (hook(patient(), smoking("?")), "history needed"),
         (hook(patient(), smoking("never"), pack_years(30)), "checking"),
