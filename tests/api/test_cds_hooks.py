@@ -120,9 +120,10 @@ def test_absent_prefetch_is_not_empty_prefetch(api):
 
 
 def test_a_card_says_if_diagnoses_were_not_seen(api):
-    for conditions, seen in ((None, True), (FAILED, False)):
+    page = {**bundle(condition("13645005")), "link": [{"relation": "next", "url": "urn:page:2"}]}
+    for conditions, seen in ((None, True), (FAILED, False), (page, False)):
         call = hook(*smoker_resources(), conditions=conditions)
-        assert ("not sent" not in api.post(SERVICE, call).json["cards"][0]["detail"]) == seen
+        assert ("not all sent" not in api.post(SERVICE, call).json["cards"][0]["detail"]) == seen
 
 
 def test_the_specifications_messages(api):

@@ -208,7 +208,7 @@ static void write_detail(struct writer *writer, const struct screening *screenin
         buffer_print(&detail, "\n\n%s", screening->chart.notes[i].text);
     if (!screening->has_conditions)
         buffer_text(&detail,
-                    "\n\nThe diagnoses were not sent, so a known lung cancer would be missed.");
+                    "\n\nThe diagnoses were not all sent, so a known lung cancer could be missed.");
     write_text(writer, "detail", buffer_string(&detail));
     writer->out->failed |= detail.failed;
     buffer_close(&detail);

@@ -6,7 +6,7 @@
 
 struct screening {
     struct chart chart;
-    bool has_conditions;     /* the client sent the patient's diagnoses */
+    bool has_conditions;     /* the client sent all of the patient's diagnoses */
     struct scoring criteria; /* has no version if the patient was not scored */
     struct scoring risk;     /* likewise */
     struct {

@@ -94,6 +94,14 @@ static bool was_fetched(struct view value)
     return view_type(value) == VIEW_NULL || (type && strcmp(type, "OperationOutcome") != 0);
 }
 
+static bool has_next_page(struct view bundle)
+{
+    VIEW_EACH(link, view_member(bundle, "link"))
+    if (view_member_is(link, "relation", "next"))
+        return true;
+    return false;
+}
+
 static bool read_prefetch(struct screening *screening, struct view prefetch, struct error *err)
 {
     for (size_t i = 0; i < PREFETCH_COUNT; i++) {
@@ -105,7 +113,7 @@ static bool read_prefetch(struct screening *screening, struct view prefetch, str
                         prefetches[i].key);
         if (fetched && !chart_add(&screening->chart, value, err))
             return false;
-        screening->has_conditions |= fetched && i == CONDITIONS;
+        screening->has_conditions |= fetched && i == CONDITIONS && !has_next_page(value);
     }
     return true;
 }
