@@ -26,7 +26,8 @@ static enum cell_number parse_number(const struct mapping *mapping, struct cell 
     return number_parse(cell.text, cell.length, number) ? CELL_NUMBER : CELL_NOT_NUMBER;
 }
 
-/* Codes match as numbers, since 1 is often saved as 1.0. */
+/* Codes match as numbers, since 1 is often saved as 1.0, and as they are written, since an option's
+ * 99,9 is no number outside its file. */
 static bool respell(const struct mapping *mapping, const struct respelling *respelling,
                     struct cell cell, double *value)
 {
@@ -35,7 +36,8 @@ static bool respell(const struct mapping *mapping, const struct respelling *resp
         return false;
     const bool is_number = parse_number(mapping, cell, &number) == CELL_NUMBER;
     for (; respelling; respelling = respelling->next) {
-        if (is_number ? number == respelling->written_number
+        if (is_number ? number == respelling->written_number ||
+                            strcmp(cell.text, respelling->written) == 0
                       : text_matches(cell.text, cell.length, respelling->written)) {
             *value = respelling->value;
             return true;

@@ -274,3 +274,14 @@ def test_uk_nodules_go_through_mayo():
     # 84, 5 mm, smoking unknown: -6.8272 + 0.0391 * 84 + 0.1274 * 5, then + 0.7917 + 1.3388.
     bounds = [float(rows[0][f"probability_{end}"]) for end in ("low", "high")]
     assert bounds == pytest.approx([0.051867, 0.315333], rel=1e-3)
+
+
+@pytest.mark.parametrize("option", [("--missing", "99,9"), ("--value", "pack_years:99,9=NA")])
+def test_a_code_may_have_a_decimal_comma(score, option):
+    text = "age;smoking_status;pack_years;cigarettes_per_day;years_smoked\n"
+    text += "62;current;99,9;;\n62;current;30,5;;\n"
+    rows = rows_of(score("uspstf-2021", text, *option).stdout)
+    assert [(row["status"], row["band"]) for row in rows] == [
+        ("bounded", ""),
+        ("scored", "eligible"),
+    ]
