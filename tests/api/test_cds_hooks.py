@@ -51,6 +51,7 @@ def quit_years_ago(years):
     return [smoking("former"), observation("74010-0", valueDateTime=years_ago(years))]
 
 
+INCHES_AS_CM = quantity("8302-2", 70, "cm")
 OVER_30 = observation("401201003", valueQuantity={"value": 30, "comparator": ">"})
 
 
@@ -91,6 +92,9 @@ def quit_in_year(years_back):
         (hook(patient(), *quit_in_year(5), pack_years(15, years_ago(22))), "updating"),
         (hook(patient(), smoking("current"), OVER_30, *smoked(20, 40)), "Eligible"),
         (hook(patient(), smoking("current"), OVER_30, *smoked(5, 40)), "history needed"),
+        (hook(patient(78), *quit_years_ago(17), *smoked(40, 45), INCHES_AS_CM), "Record needs"),
+        (hook(patient(), smoking("current"), pack_years(30), INCHES_AS_CM), "Eligible"),
+        (hook(patient(), smoking("never"), INCHES_AS_CM), None),
         (hook(patient(), smoking("former"), pack_years(30)), "history needed"),
         (hook(patient(), smoking("?")), "history needed"),
         (hook(patient(), smoking("never"), pack_years(30)), "checking"),

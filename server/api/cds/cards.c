@@ -8,7 +8,15 @@
 
 enum { UUID_BYTES = 16, NUMBER_BYTES = 6 };
 
-enum advice { NOTHING, ELIGIBLE, HIGH_RISK, HISTORY_NEEDED, HISTORY_OUTDATED, HISTORY_WRONG };
+enum advice {
+    NOTHING,
+    ELIGIBLE,
+    HIGH_RISK,
+    HISTORY_NEEDED,
+    HISTORY_OUTDATED,
+    HISTORY_WRONG,
+    RECORD_WRONG
+};
 
 static const struct {
     const char *summary, *detail;
@@ -27,6 +35,10 @@ static const struct {
     [HISTORY_WRONG] = {"Smoking history needs checking for lung cancer screening",
                        "The recorded history contradicts itself or has an impossible value, so "
                        "eligibility cannot be decided."},
+    [RECORD_WRONG] = {"Record needs checking to work out lung cancer risk",
+                      "The USPSTF 2021 criteria are not met. The PLCOm2012 risk may still call for "
+                      "screening, but the record has an impossible value, such as a height or a "
+                      "weight."},
 };
 
 static const struct {
@@ -144,6 +156,14 @@ bool screening_wants_risk(const struct screening *screening)
            smoking->span.low >= FORMER_SMOKER;
 }
 
+static bool has_bad_value(const struct patient *patient)
+{
+    const struct problem *problem = patient->problems;
+    while (problem && problem_absent_input(problem))
+        problem = problem->next;
+    return problem;
+}
+
 static enum advice advise(const struct screening *screening)
 {
     const struct result *criteria = &screening->criteria.result;
@@ -157,8 +177,9 @@ static enum advice advise(const struct screening *screening)
         return HIGH_RISK;
     if (!criteria->band)
         return HISTORY_NEEDED;
-    return screening->chart.smoking_outdated && !screening->failed.history ? HISTORY_OUTDATED
-                                                                           : NOTHING;
+    if (screening->chart.smoking_outdated && !screening->failed.history)
+        return HISTORY_OUTDATED;
+    return has_bad_value(&screening->risk.patient) ? RECORD_WRONG : NOTHING;
 }
 
 /* An artefact's words, which Markdown must not take for links or tags. */
