@@ -49,13 +49,14 @@ function inputRow(card, name, columns) {
   const chosen = () => columns.at(/^\d/.test(menu.value) ? Number(menu.value) : columns.length);
   const isCoded = schema && choicesOf(schema).length > 0;
 
-  /** @param {string} written */
-  const meaningMenu = (written) => {
+  /** @param {string} written
+   * @param {string} otherwise */
+  const meaningMenu = (written, otherwise) => {
     const choices = schema ? choicesOf(schema) : [];
     const meaning =
       meanings.get(written) ??
       select([
-        ["", "An error in that row"],
+        ["", otherwise],
         ...choices.map(
           ([value, label]) => /** @type {[string, string]} */ ([String(value), label]),
         ),
@@ -63,6 +64,23 @@ function inputRow(card, name, columns) {
       ]);
     meanings.set(written, meaning);
     return labelled(`${title} “${written}” means`, meaning);
+  };
+  /** @param {string} code */
+  const faceValue = (code) => {
+    const choice = schema && choicesOf(schema).find(([value]) => Number(value) === Number(code));
+    return choice ? `${choice[1]}, as written` : "As written";
+  };
+  /** Where a code is refused, as 2 for a yes, the column's other codes may not be ours either.
+   * @param {PreviewColumn} column */
+  const meaningMenus = ({ values, refused }) => {
+    const isCode = (/** @type {string} */ written) => /^\d/.test(written);
+    const doubtful = refused.some(isCode)
+      ? values.filter((each) => isCode(each) && !refused.includes(each))
+      : [];
+    return [
+      ...refused.map((written) => meaningMenu(written, "An error in that row")),
+      ...doubtful.map((written) => meaningMenu(written, faceValue(written))),
+    ];
   };
   menu.addEventListener("input", () => meanings.clear());
 
@@ -83,9 +101,10 @@ function inputRow(card, name, columns) {
         contents,
         isLacking && h("div", {}, badge("Needs a column", "danger")),
         column && note(column.values.slice(0, 5).join(" · ")),
-        refused.length > 0 &&
+        column &&
+          refused.length > 0 &&
           (isCoded
-            ? h("div", { class: "form-grid" }, refused.map(meaningMenu))
+            ? h("div", { class: "form-grid" }, meaningMenus(column))
             : h(
                 "div",
                 {},

@@ -103,3 +103,15 @@ def test_the_threshold_says_for_whom_the_cuts_do_not_hold(page):
     page.give_file("nodules.csv", "years_quit,vessel_count,nodule_count\n40,0,2\n3,9,2\n3,,2\n")
     page.press("Score the list")
     page.see("The band was withheld from 1 patient.")
+
+
+def test_where_one_code_is_refused_the_others_can_be_given_a_meaning_too(api, page):
+    api.publish(small_logistic())
+    page.go("#/lists/small")
+    page.give_file("coded.csv", "subject,copd,bmi\na,1,27\nb,2,27\n")
+    page.choose("Copd “2” means", "Yes")
+    page.choose("Copd “1” means", "No")
+    page.press("Score the list")
+    page.press("Download the results")
+    rows = csv.DictReader(io.StringIO(page.downloaded("coded-small.csv").decode()))
+    assert [row["band"] for row in rows] == ["low", "high"]
