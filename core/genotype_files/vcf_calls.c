@@ -31,24 +31,28 @@ bool vcf_calls_open(struct vcf_calls *calls, struct reader *reader, struct error
            ARENA_NEW(&reader->arena, calls->scratch, count, err);
 }
 
-/* Callers write a stretch that no read covers as a block of 0/0, like any other. */
-static struct layout layout_of(struct slice format, bool hard_calls, bool is_block)
+/* Callers write 0/0 where no read covers a block, and GATK does so at a joint call's sites too. An
+ * imputed call needs no reads. */
+static struct layout layout_of(struct slice format, bool hard_calls)
 {
     struct layout layout = {NO_FIELD, NO_FIELD, NO_FIELD};
+    bool imputed = false;
     if (slice_is(format, "GT"))
         return (struct layout){0, NO_FIELD, NO_FIELD};
     for (size_t i = 0; format.text; i++) {
         const struct slice key = slice_cut(&format, ':');
+        imputed |= slice_is(key, "DS");
         if (slice_is(key, "GT"))
             layout.genotype = i;
         else if (slice_is(key, "DS") && !hard_calls)
             layout.dosage = i;
         else if (slice_is(key, "FT"))
             layout.filter = i;
-        else if (is_block && i < EVIDENCE_FIELDS &&
+        else if (i < EVIDENCE_FIELDS &&
                  (slice_is(key, "DP") || slice_is(key, "MIN_DP") || slice_is(key, "GQ")))
             layout.evidence |= (uint64_t)1 << i;
     }
+    layout.evidence = imputed ? 0 : layout.evidence;
     return layout;
 }
 
@@ -77,6 +81,11 @@ static int parse_genotype(struct slice text, size_t allele_count, uint16_t pair[
     return ploidy;
 }
 
+static bool is_reference(const uint16_t pair[2])
+{
+    return pair[0] == 0 && pair[1] == 0;
+}
+
 /* One allele alone is a call only where people can have one copy. There, a dosage without GT could
  * be out of one copy or of two, so it is not used. */
 static bool read_sample(struct vcf_calls *calls, const struct layout *layout, struct slice column,
@@ -99,10 +108,10 @@ static bool read_sample(struct vcf_calls *calls, const struct layout *layout, st
                            "the GT of sample %zu must be allele indexes from 0 to %zu, such as 0/0",
                            calls->reader->first_column + sample + 1, calls->allele_count - 1);
     const bool haploid = ploidy == 1 && pair[0] != NO_ALLELE;
-    const bool usable = !unread && vcf_filter_passes(filter) && ploidy <= 2 &&
-                        (autosomal ? !haploid : haploid || ploidy == 2);
     if (haploid)
         pair[1] = pair[0];
+    const bool usable = !(unread && is_reference(pair)) && vcf_filter_passes(filter) &&
+                        ploidy <= 2 && (autosomal ? !haploid : haploid || ploidy == 2);
     if (!usable)
         pair[0] = NO_ALLELE;
     calls->dosages[sample] = (struct vcf_dosage){usable ? dosage : slice_of(NULL), haploid};
@@ -217,10 +226,8 @@ bool vcf_calls_read(struct vcf_calls *calls, struct slice format, const char *sa
 {
     const struct reader *reader = calls->reader;
     const char *at = samples, *const end = reader->line.text + reader->line.length;
-    const struct layout layout =
-        layout_of(format, reader->options.hard_calls, site->alleles.count == 1);
-    const bool plain = !layout.genotype && layout.dosage == NO_FIELD && layout.filter == NO_FIELD &&
-                       !layout.evidence;
+    const struct layout layout = layout_of(format, reader->options.hard_calls);
+    const bool plain = !layout.genotype && layout.dosage == NO_FIELD && layout.filter == NO_FIELD;
     const bool autosomal = site->chromosome && site->chromosome < CHROMOSOME_X;
     size_t column = 0;
     reader->line.text[reader->line.length] = '\t'; /* so that every column ends alike */
@@ -236,7 +243,7 @@ bool vcf_calls_read(struct vcf_calls *calls, struct slice format, const char *sa
         const bool wanted = sample < reader->file.sample_count;
         const char *tab =
             wanted && plain ? read_plain(at, end, calls->allele_count, calls->pairs[sample]) : NULL;
-        if (!tab) {
+        if (!tab || (layout.evidence && is_reference(calls->pairs[sample]))) {
             tab = rawmemchr(at, '\t');
             if (wanted && !read_sample(calls, &layout, (struct slice){at, (size_t)(tab - at)},
                                        sample, autosomal, err))

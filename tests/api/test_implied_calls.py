@@ -80,6 +80,21 @@ def test_what_another_record_says_of_a_variant(api, records, variant, expected, 
     assert call(api, records, variant, absent=absent) == expected
 
 
+@pytest.mark.parametrize(
+    "sample, expected",
+    [
+        ("GT:AD:DP:GQ:PL 0/0:0,0:0:0:0,0,0", "no_call"),
+        ("GT:AD:DP:GQ:PL 0/0:2,0:2:0:0,0,9", "no_call"),
+        ("GT:AD:DP:GQ:PL 0/0:30,0:30:90:0,90,900", ("matched", 0)),
+        ("GT:AD:DP:GQ:PL 1/1:0,1:1:0:40,0,0", ("matched", 2)),
+        ("GT:DP:DS 0/0:0:0.25", ("matched", 0.25)),
+    ],
+)
+def test_a_reference_call_without_reads_is_no_call_as_in_a_block(api, sample, expected):
+    """GATK's GenotypeGVCFs has written a missing genotype as the first of these."""
+    assert call(api, [f"1 1000 . G A . PASS . {sample}"], "rs1") == expected
+
+
 def test_a_block_says_nothing_past_its_end_or_on_an_unknown_build(api):
     assert call(api, ["1 900 . T <*> . . END=999 GT 0/0"], "rs1") == "absent"
     reply = post_file(api, "g", vcf([BLOCK + "GT 0/0"], meta=[])).expect(200).json
