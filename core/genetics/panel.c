@@ -156,6 +156,12 @@ static bool is_snp_beside(const struct variant *variant, const struct site *site
     return is_snp;
 }
 
+/* Split from a gVCF's record, the catch-all ALT has 0/0 whatever the other ALTs have. */
+static bool is_remainder(const struct site *site)
+{
+    return site->surveyed && site->alleles.count == 1 && !site->end;
+}
+
 static bool link_site(struct panel *panel, size_t index, const struct site *site, bool by_position,
                       struct error *err)
 {
@@ -178,7 +184,10 @@ static bool link_site(struct panel *panel, size_t index, const struct site *site
     struct call_row row;
     if (!count_effect(panel, &variant, site, effect, &row, err))
         return false;
-    if (call_is_used(link->state)) {
+    const bool remainder = is_remainder(site);
+    if (call_is_used(link->state) && remainder && !link->is_remainder)
+        return true;
+    if (call_is_used(link->state) && remainder == link->is_remainder) {
         link->by_position |= by_position;
         return merge_duplicate(panel, link, row, err);
     }
@@ -187,7 +196,8 @@ static bool link_site(struct panel *panel, size_t index, const struct site *site
                           (uint8_t)state,
                           by_position,
                           could_be_reference(&site->alleles, effect),
-                          beside};
+                          beside,
+                          remainder};
     return true;
 }
 

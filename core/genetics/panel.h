@@ -46,6 +46,7 @@ struct link {
     uint8_t form, state;
     bool by_position, could_be_reference; /* the second, of the effect allele */
     char beside;                          /* the record's other base, if the variant names none */
+    bool is_remainder; /* from a record that lists no ALT but a gVCF's catch-all */
 };
 
 struct panel {

@@ -95,6 +95,23 @@ def test_a_reference_call_without_reads_is_no_call_as_in_a_block(api, sample, ex
     assert call(api, [f"1 1000 . G A . PASS . {sample}"], "rs1") == expected
 
 
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    "site, alt, genotype, variant, copies",
+    [
+        ("1 1000 . G", "A", "1/1", "rs1", 2),
+        ("1 1000 . G", "A", "0/1", "rs1", 1),
+        ("1 2000 . C", "T", "1/1", "rs2", 0),
+        ("1 2000 . C", "G", "0/1", "rs2", 1),
+        ("4 800 . G", "A", "1/1", "rs5", 0),
+    ],
+)
+def test_a_split_gvcf_keeps_its_calls(api, site, alt, genotype, variant, copies, order):
+    """As bcftools norm -m- writes them; bcftools sort then turns them round."""
+    records = [f"{site} {alt} . . . GT {genotype}", f"{site} <NON_REF> . . . GT 0/0"]
+    assert call(api, records[::order], variant) == ("matched", copies)
+
+
 def test_a_block_says_nothing_past_its_end_or_on_an_unknown_build(api):
     assert call(api, ["1 900 . T <*> . . END=999 GT 0/0"], "rs1") == "absent"
     reply = post_file(api, "g", vcf([BLOCK + "GT 0/0"], meta=[])).expect(200).json
