@@ -69,6 +69,12 @@ static int insertion_sign(struct pair pair)
     return (pair.effect.length > pair.other.length) - (pair.effect.length < pair.other.length);
 }
 
+bool alleles_are_indel(const struct variant *variant)
+{
+    return variant->other &&
+           insertion_sign((struct pair){slice_of(variant->effect), slice_of(variant->other)});
+}
+
 static bool is_coded(struct pair pair)
 {
     return (slice_is(pair.effect, "I") && slice_is(pair.other, "D")) ||

@@ -32,3 +32,6 @@ enum match alleles_match(const struct variant *variant, const struct alleles *al
  * variant's, and -1 if it is the other. `other` may be NULL. */
 enum match alleles_align(const struct variant *variant, const char *effect, const char *other,
                          double *sign);
+
+/* False also if the variant names only its effect allele. */
+bool alleles_are_indel(const struct variant *variant);

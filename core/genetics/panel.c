@@ -76,22 +76,77 @@ static bool could_be_reference(const struct alleles *alleles, size_t allele)
     return alleles->first_is_reference ? allele == 0 : alleles->listed && allele < alleles->count;
 }
 
+/* A SNP can share its record with an indel or a longer substitution, which has one of the SNP's
+ * bases first and so counts as that. To an indel, a substitution is still the reference. */
+static bool counts_as(const struct variant *variant, const struct alleles *alleles, size_t allele,
+                      size_t effect)
+{
+    const struct slice own = alleles->items[allele], wanted = alleles->items[effect];
+    if (variant_is_snp(variant))
+        return own.length && strncasecmp(own.text, wanted.text, 1) == 0;
+    return alleles_are_indel(variant) && could_be_reference(alleles, effect) &&
+           own.length == wanted.length && !slice_is(own, "*");
+}
+
+static bool count_effect(struct panel *panel, const struct variant *variant,
+                         const struct site *site, size_t effect, struct call_row *row,
+                         struct error *err)
+{
+    if (!site->count(site, effect, &panel->arena, row, err))
+        return false;
+    for (size_t i = 0; site->alleles.count > 2 && i < site->alleles.count; i++) {
+        struct call_row more;
+        if (i == effect || !counts_as(variant, &site->alleles, i, effect))
+            continue;
+        arena_reset(&panel->passing);
+        if (!site->count(site, i, &panel->passing, &more, err))
+            return false;
+        for (size_t sample = 0; sample < panel->sample_count; sample++) {
+            const int own = row_dosage(*row, sample), sum = own + row_dosage(more, sample);
+            panel->scratch[sample] = (uint16_t)(own > DOSAGE_TWO ? own : MIN(sum, DOSAGE_TWO));
+        }
+        if (!row_pack(panel->scratch, panel->sample_count, &panel->arena, row, err))
+            return false;
+    }
+    return true;
+}
+
+/* Once trimmed, the indels of one site each spell the reference in their own way, and what a
+ * deletion leaves is spelled as an insertion's reference. */
+static size_t shared_allele(const struct variant *variant, const struct alleles *alleles)
+{
+    if (alleles_are_indel(variant) && alleles->first_is_reference)
+        return 0;
+    if (alleles_are_indel(variant) && variant->reference != REFERENCE_EFFECT)
+        return alleles->count;
+    return alleles_find(alleles, slice_of(variant->effect));
+}
+
+/* Whether a record has an ALT that takes copies from the shared allele. */
+static bool has_third(const struct variant *variant, const struct alleles *alleles, size_t shared)
+{
+    bool substitutes = alleles->count > 1, resizes = false;
+    for (size_t i = 0; i < alleles->count; i++) {
+        substitutes &= alleles->items[i].length == 1;
+        resizes |= i != shared && !counts_as(variant, alleles, i, shared);
+    }
+    return alleles_are_indel(variant) ? resizes : substitutes;
+}
+
 static bool note_third(struct panel *panel, size_t index, const struct variant *variant,
                        const struct site *site, bool by_position, struct error *err)
 {
     const struct alleles *alleles = &site->alleles;
-    const size_t shared = alleles_find(alleles, slice_of(variant->effect));
-    bool substitutes = alleles->count > 1 && could_be_reference(alleles, shared) && !site->filtered;
-    for (size_t i = 0; i < alleles->count; i++)
-        substitutes &= alleles->items[i].length == 1;
-    if (!substitutes)
+    const size_t shared = shared_allele(variant, alleles);
+    if (site->filtered || !could_be_reference(alleles, shared) ||
+        !has_third(variant, alleles, shared))
         return true;
     struct third *third;
     if (!ARENA_NEW(&panel->arena, third, 1, err))
         return false;
     *third = (struct third){panel->thirds, index, .by_position = by_position};
     panel->thirds = third;
-    return site->count(site, shared, &panel->arena, &third->reference, err);
+    return count_effect(panel, variant, site, shared, &third->reference, err);
 }
 
 /* Where a variant has only its effect allele, this tells a split record from a repeated one. */
@@ -117,33 +172,6 @@ static enum call_state state_of(const struct panel *panel, const struct variant 
     if (match == MATCH_AMBIGUOUS && !panel->options.plus_strand)
         return CALL_AMBIGUOUS;
     return match == MATCH_FLIPPED ? CALL_FLIPPED : CALL_MATCHED;
-}
-
-/* A SNP can share its record with an indel or a longer substitution, which has one of the SNP's
- * bases first and so counts as that. */
-static bool count_effect(struct panel *panel, const struct variant *variant,
-                         const struct site *site, size_t effect, struct call_row *row,
-                         struct error *err)
-{
-    const struct slice *items = site->alleles.items;
-    if (!site->count(site, effect, &panel->arena, row, err))
-        return false;
-    for (size_t i = 0; site->alleles.count > 2 && i < site->alleles.count; i++) {
-        struct call_row more;
-        if (i == effect || !items[i].length || !variant_is_snp(variant) ||
-            strncasecmp(items[i].text, items[effect].text, 1) != 0)
-            continue;
-        arena_reset(&panel->passing);
-        if (!site->count(site, i, &panel->passing, &more, err))
-            return false;
-        for (size_t sample = 0; sample < panel->sample_count; sample++) {
-            const int own = row_dosage(*row, sample), sum = own + row_dosage(more, sample);
-            panel->scratch[sample] = (uint16_t)(own > DOSAGE_TWO ? own : MIN(sum, DOSAGE_TWO));
-        }
-        if (!row_pack(panel->scratch, panel->sample_count, &panel->arena, row, err))
-            return false;
-    }
-    return true;
 }
 
 /* Where indels are written as I and D, bases at an indel's position are another variant's. */

@@ -16,6 +16,8 @@ VARIANTS = [  # not in order, since a model need not be
     ["rs2", "1", 2000, "C", "T", "C", 0.5, 10],
     ["rs4", "3", 700, "A", "C", None, 0.5, 1000],
     ["rs5", "4", 800, "G", None, None, 0.5, 10000],
+    ["rs6", "5", 600, "CAG", "C", "CAG", 0.5, 0.1],
+    ["rs7", "6", 600, "C", "CAG", "C", 0.5, 0.01],
 ]
 BLOCK = "1 900 . T <NON_REF> . . END=2000 "
 DEPTHS = BLOCK + "GT:DP:GQ:MIN_DP "
@@ -112,6 +114,27 @@ def test_a_split_gvcf_keeps_its_calls(api, site, alt, genotype, variant, copies,
     assert call(api, records[::order], variant) == ("matched", copies)
 
 
+@pytest.mark.parametrize(
+    "joined, split, copies",
+    [
+        ("CAG C,CAGAG . . . GT 2/2", ["CAG C . . . GT 0/0", "C CAG . . . GT 1/1"], 0),
+        ("CAG C,CAGAG . . . GT 1/2", ["CAG C . . . GT 1/0", "C CAG . . . GT 0/1"], 0),
+        ("CAGAG CAG,C . . . GT 0/2", ["CAG C . . . GT 0/0", "CAGAG C . . . GT 0/1"], 1),
+        ("CAG C,TAG . . . GT 2/2", ["CAG C . . . GT 0/0", "C T . . . GT 1/1"], 2),
+        ("CAG C,TAG . . . GT 1/2", ["CAG C . . . GT 1/0", "C T . . . GT 0/1"], 1),
+        ("CAG C,* . . . GT 0/2", ["CAG C . . . GT 0/0", "C * . . . GT 0/1"], 1),
+    ],
+)
+def test_only_other_indels_take_from_an_indels_reference(api, joined, split, copies):
+    for records in ([joined], split):
+        assert call(api, [f"5 600 . {record}" for record in records], "rs6") == ("matched", copies)
+
+
+def test_a_snp_at_an_insertions_anchor_is_not_the_insertion(api):
+    for records in (["C T,CAG . . . GT 1/1"], ["C T . . . GT 1/1", "C CAG . . . GT 0/0"]):
+        assert call(api, [f"6 600 . {record}" for record in records], "rs7") == ("matched", 2)
+
+
 def test_a_block_says_nothing_past_its_end_or_on_an_unknown_build(api):
     assert call(api, ["1 900 . T <*> . . END=999 GT 0/0"], "rs1") == "absent"
     reply = post_file(api, "g", vcf([BLOCK + "GT 0/0"], meta=[])).expect(200).json
@@ -148,6 +171,20 @@ def test_a_site_split_in_a_bim_leaves_the_shared_allele_what_is_left(tmp_path):
     (tmp_path / "a.bed").write_bytes(b"\x6c\x1b\x01\x03\x02")
     done = oncorisk("score", tmp_path / "g.json", "--genotypes", tmp_path / "a.bed", "--json")
     assert json.loads(done.stdout)["outputs"]["score"] == 10
+
+
+@pytest.mark.parametrize(
+    "reference, neighbour, copies", [("CAG", "CT", 2), ("CAG", "T", 2), ("C", "CAGAG", 1)]
+)
+def test_an_indel_in_a_bim_shares_only_its_reference(tmp_path, reference, neighbour, copies):
+    """The one person has C twice in the indel's record, and the neighbour once."""
+    model = polygenic("g", [["rs7", "6", 600, "C", "CAG", reference, 0.5, 1]])
+    (tmp_path / "g.json").write_text(json.dumps(model))
+    (tmp_path / "a.bim").write_text(f"6 rs7 0 600 CAG C\n6 rs7 0 600 {neighbour} C\n")
+    (tmp_path / "a.fam").write_text("F P 0 0 2 -9\n")
+    (tmp_path / "a.bed").write_bytes(b"\x6c\x1b\x01\x03\x02")
+    done = oncorisk("score", tmp_path / "g.json", "--genotypes", tmp_path / "a.bed", "--json")
+    assert json.loads(done.stdout)["outputs"]["score"] == copies
 
 
 def test_a_panel_gives_the_reference_from_a_longer_record(tmp_path):
