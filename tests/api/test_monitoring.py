@@ -230,3 +230,18 @@ def test_outcomes_expire(site):
     site.restart()
     wait_until(lambda: select(site, "SELECT count(*) FROM audit WHERE part NOT NULL") == [(0,)])
     assert versions(site.api, "lccm") == []
+
+
+def test_an_event_counts_for_later_scores_when_its_own_has_expired(site):
+    first = site.api.score("plcom2012", SMOKER, subject="a")["id"]
+    go_to(site, 20)
+    second = site.api.score("plcom2012", SMOKER, subject="a")["id"]
+    go_to(site, 28)
+    tell(site.api, second, False, 22).expect(200)
+    tell(site.api, first, True, 25).expect(200)
+    go_to(site, 40)
+    site.flags += ["--retention-days", "30"]
+    site.restart()
+    wait_until(lambda: site.api.get(f"/v1/scores/{first}").status == 410)
+    (version,) = versions(site.api, "plcom2012")
+    assert (version["results"], version["subjects"], version["statistics"]["events"]) == (1, 1, 1)

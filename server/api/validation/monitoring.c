@@ -71,16 +71,15 @@ static bool read_value(struct scan *scan, const struct entry *entry, struct past
 }
 
 /* A result that is not to be reported is kept as of version 0, since its subject's outcome may have
- * been posted to it. */
+ * been posted to it. That goes for an expired one too, whose outcome is younger. */
 static bool add_result(struct scan *scan, const struct entry *entry, struct error *err)
 {
     struct past_score score = {
         .number = entry->number, .value = NAN, .day = (int32_t)(entry->time_ms / DAY_MS)};
-    const bool reported = (!scan->version || scan->version == entry->version->number) &&
-                          score.day >= scan->from_day && score.day < scan->to_day;
-    scan->erased += reported && entry->erased;
-    if (entry->erased)
-        return true;
+    const bool wanted = (!scan->version || scan->version == entry->version->number) &&
+                        score.day >= scan->from_day && score.day < scan->to_day;
+    const bool reported = wanted && !entry->erased;
+    scan->erased += wanted && entry->erased;
     if (scan->monitoring.count++ == MAX_RESULTS)
         return fail(err, ERR_TOO_LARGE, "", "the model has more than %d results: name a client",
                     MAX_RESULTS);
@@ -111,6 +110,8 @@ static bool add_outcome(struct scan *scan, const struct entry *entry, struct err
     if (score) {
         score->fate = outcome.event ? FATE_EVENT : FATE_EVENT_FREE;
         score->fate_day = (int32_t)outcome.day;
+        if (entry->subject.size == LOOKUP_BYTES) /* an expired score has lost its own */
+            memcpy(score->subject, entry->subject.data, LOOKUP_BYTES);
     }
     return true;
 }
