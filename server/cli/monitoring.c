@@ -62,19 +62,30 @@ static void add_remarks(struct summary *summary, const json_t *version, const ch
                     member_text(remark, "detail"));
 }
 
-static void add_versions(struct summary *summary, const json_t *versions)
+static void add_table(struct summary *summary, const json_t *versions, size_t first, size_t end)
 {
-    const json_t *version;
     summary_table(summary, "Measure (95% interval)");
-    MEMBER_EACH (version, versions)
-        summary_cell(summary, member_text(version, "score.label"));
+    for (size_t i = first; i < end; i++)
+        summary_cell(summary, member_text(json_array_get(versions, i), "score.label"));
     for (const struct line *line = lines; line < lines + COUNT_OF(lines); line++) {
         summary_row(summary, line->name);
-        MEMBER_EACH (version, versions)
+        for (size_t i = first; i < end; i++) {
+            const json_t *version = json_array_get(versions, i);
             summary_cell(summary, json_is_object(member_at(version, line->path))
                                       ? summary_estimate(summary, version, line->path, line->style)
                                       : summary_number(summary, version, line->path, line->style));
+        }
     }
+}
+
+static void add_versions(struct summary *summary, const json_t *versions)
+{
+    enum { VERSIONS_ABREAST = 4 };
+    const json_t *version;
+    for (size_t first = 0, count = json_array_size(versions); first < count;
+         first += VERSIONS_ABREAST)
+        add_table(summary, versions, first,
+                  count - first < VERSIONS_ABREAST ? count : first + VERSIONS_ABREAST);
     MEMBER_EACH (version, versions) {
         add_remarks(summary, version, "statistics.warnings", BLOCK_WARNING);
         add_remarks(summary, version, "statistics.omitted", BLOCK_NOTE);

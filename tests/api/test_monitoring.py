@@ -3,11 +3,12 @@ import datetime
 import json
 import math
 import random
+import re
 import statistics
 
 import pytest
 
-from tests.support.artefacts import NODULE, shipped
+from tests.support.artefacts import NODULE, constant, shipped
 from tests.support.faults import FaultyDaemon
 from tests.support.lists import SMOKER, as_csv, post_list, rows_of, smokers
 from tests.support.programs import CANARY, wait_until
@@ -245,3 +246,11 @@ def test_an_event_counts_for_later_scores_when_its_own_has_expired(site):
     wait_until(lambda: site.api.get(f"/v1/scores/{first}").status == 410)
     (version,) = versions(site.api, "plcom2012")
     assert (version["results"], version["subjects"], version["statistics"]["events"]) == (1, 1, 1)
+
+
+def test_the_command_shows_every_version_however_many_have_results(daemon):
+    for number in range(1, 41):
+        daemon.api.publish(constant("flat", number / 100))
+        daemon.api.score("flat", {}, subject=f"p{number}")
+    printed = daemon.command("models", "monitor", "flat").stdout
+    assert re.findall(r"flat v(?:ersion )?(\d+)(?!\d|:)", printed) == list(map(str, range(1, 41)))
