@@ -81,9 +81,23 @@ static int parse_genotype(struct slice text, size_t allele_count, uint16_t pair[
     return ploidy;
 }
 
-static bool is_reference(const uint16_t pair[2])
+static bool ends_field(char sign)
 {
-    return pair[0] == 0 && pair[1] == 0;
+    return sign == ':' || sign == '\t';
+}
+
+/* Whether a call of 0/0 has a 0 in a field of evidence. The column ends with a tab. */
+static bool is_unread(const struct layout *layout, const char *column, const uint16_t pair[2])
+{
+    for (uint64_t fields = pair[0] || pair[1] ? 0 : layout->evidence; fields; fields >>= 1) {
+        if (fields & 1 && column[0] == '0' && ends_field(column[1]))
+            return true;
+        while (!ends_field(*column))
+            column++;
+        if (*column++ == '\t')
+            break;
+    }
+    return false;
 }
 
 /* One allele alone is a call only where people can have one copy. There, a dosage without GT could
@@ -92,13 +106,12 @@ static bool read_sample(struct vcf_calls *calls, const struct layout *layout, st
                         size_t sample, bool autosomal, struct error *err)
 {
     struct slice genotype = slice_of(NULL), dosage = genotype, filter = genotype;
-    bool unread = false;
+    const char *const start = column.text;
     for (size_t i = 0; column.text; i++) {
         const struct slice field = slice_cut(&column, ':');
         genotype = i == layout->genotype ? field : genotype;
         dosage = i == layout->dosage ? field : dosage;
         filter = i == layout->filter ? field : filter;
-        unread |= i < EVIDENCE_FIELDS && layout->evidence >> i & 1 && slice_is(field, "0");
     }
     uint16_t *pair = calls->pairs[sample];
     pair[0] = pair[1] = NO_ALLELE;
@@ -110,7 +123,7 @@ static bool read_sample(struct vcf_calls *calls, const struct layout *layout, st
     const bool haploid = ploidy == 1 && pair[0] != NO_ALLELE;
     if (haploid)
         pair[1] = pair[0];
-    const bool usable = !(unread && is_reference(pair)) && vcf_filter_passes(filter) &&
+    const bool usable = !is_unread(layout, start, pair) && vcf_filter_passes(filter) &&
                         ploidy <= 2 && (autosomal ? !haploid : haploid || ploidy == 2);
     if (!usable)
         pair[0] = NO_ALLELE;
@@ -243,7 +256,7 @@ bool vcf_calls_read(struct vcf_calls *calls, struct slice format, const char *sa
         const bool wanted = sample < reader->file.sample_count;
         const char *tab =
             wanted && plain ? read_plain(at, end, calls->allele_count, calls->pairs[sample]) : NULL;
-        if (!tab || (layout.evidence && is_reference(calls->pairs[sample]))) {
+        if (!tab || is_unread(&layout, at, calls->pairs[sample])) {
             tab = rawmemchr(at, '\t');
             if (wanted && !read_sample(calls, &layout, (struct slice){at, (size_t)(tab - at)},
                                        sample, autosomal, err))
