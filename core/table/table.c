@@ -51,6 +51,8 @@ static bool open_csv(struct table *table, struct error *err)
         return fail(err, ERR_MALFORMED, "", "the file is empty: it needs a row of column names");
     if (header.fault)
         return fail(err, ERR_MALFORMED, "", "line %" PRIu64 " %s", header.line, header.fault);
+    if (!layout->width)
+        return fail(err, ERR_MALFORMED, "", "line %" PRIu64 " has no column names", header.line);
     if (!make_columns(table, layout->width, err))
         return false;
     for (size_t i = 0; i < layout->width; i++) {

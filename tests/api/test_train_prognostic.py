@@ -275,3 +275,11 @@ def test_a_real_series_matrix_trains_from_its_own_characteristics(tmp_path):
         *("--missing", "IA-IIIA"),
     )
     assert list(weights(model)) == [probe, "age", "stage"]
+
+
+def test_a_series_whose_samples_cannot_be_named_is_refused(study):
+    """As UTF-8, this header is longer than all the annotations were, so no layout is found."""
+    header = b'!Sample_geo_accession\t"A"\t"' + b"\xff" * 90 + b'"\n'
+    series = header + b'!Sample_channel_count\t"1"\t"1"\n!series_matrix_table_end\n'
+    (study.folder / "expression.csv").write_bytes(series)
+    assert "line 1 has no column names" in study.refusal(*QUICK)
