@@ -77,8 +77,7 @@ struct found lookup_find(const struct lookup *lookup, struct sought sought)
 bool lookup_is_repeated(const struct lookup *lookup, size_t variant)
 {
     const struct cohort_variant *own = &lookup->cohort->variants[variant];
-    const struct sought sought = {own->variant.id, locus_of(own->variant.chromosome, own->position),
-                                  own->variant.effect, own->variant.other};
+    const struct sought sought = sought_of(own);
     for (size_t v = sought.id ? name_index_find(&lookup->by_id, sought.id) : NAME_ABSENT;
          v != NAME_ABSENT; v = name_index_next(&lookup->by_id, v))
         if (v != variant && align(lookup, v, sought).match)

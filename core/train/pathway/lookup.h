@@ -34,6 +34,12 @@ struct sought {
     const char *effect, *other;
 };
 
+static inline struct sought sought_of(const struct cohort_variant *own)
+{
+    return (struct sought){own->variant.id, locus_of(own->variant.chromosome, own->position),
+                           own->variant.effect, own->variant.other};
+}
+
 struct found {
     size_t variant;   /* NAME_ABSENT if the cohort has no such site */
     enum match match; /* MATCH_NONE if it has, with other alleles */

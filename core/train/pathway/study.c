@@ -219,10 +219,7 @@ struct found pathway_study_find(const struct pathway_study *study,
     const struct cohort_variant *own = &study->training.lookup.cohort->variants[variant];
     if (!cohort->owned)
         return (struct found){variant, MATCH_DIRECT, 1};
-    return lookup_find(&cohort->lookup,
-                       (struct sought){own->variant.id,
-                                       locus_of(own->variant.chromosome, own->position),
-                                       own->variant.effect, own->variant.other});
+    return lookup_find(&cohort->lookup, sought_of(own));
 }
 
 void pathway_study_close(struct pathway_study *study)
