@@ -10,7 +10,7 @@ static bool is_plain(char c)
     return (signed char)c >= ' ' && c != '"' && c != '\\';
 }
 
-/* Copies a word if none of its bytes needs an escape. A byte's top bit is set, or becomes so by a
+/* Copies a word, and says whether all of it is plain. A byte's top bit is set, or becomes so by a
  * borrow, where it is not ASCII, a control, a quote or a slash. */
 static inline bool copy_word(char *to, const char *text)
 {
