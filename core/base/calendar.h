@@ -5,6 +5,8 @@
 
 #include <stdint.h>
 
+#define DAYS_A_YEAR 365.25
+
 enum { SECOND_MS = 1000, DAY_MS = 24 * 60 * 60 * SECOND_MS };
 
 /* Reads all of the text as an RFC 3339 time, or as a date, which is midnight UTC. */

@@ -1,12 +1,11 @@
 #include "core/evaluation/monitoring.h"
 
+#include "core/base/calendar.h"
 #include "core/evaluation/analysis.h"
 #include "core/evaluation/drift.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-#define DAYS_A_YEAR 365.25
 
 static analysis_section *const sections[] = {
     section_auc,         section_concordance,  section_cuts, section_calibration,

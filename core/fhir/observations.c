@@ -246,7 +246,7 @@ static int64_t smoked_until_ms(const struct reading *reading)
     if (is(&chart->findings[ITEM_SMOKING], CURRENT_SMOKER))
         return chart->as_of.first_ms;
     if (quit->source && fabs(quit->span.high) < LONGEST_LIFE_YEARS)
-        return chart->as_of.first_ms - (int64_t)(quit->span.high * 365.25 * DAY_MS);
+        return chart->as_of.first_ms - (int64_t)(quit->span.high * DAYS_A_YEAR * DAY_MS);
     return reading->last_smoking.first_ms;
 }
 

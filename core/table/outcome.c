@@ -1,5 +1,6 @@
 #include "core/table/outcome.h"
 
+#include "core/base/calendar.h"
 #include "core/base/text.h"
 
 #include <math.h>
@@ -16,7 +17,7 @@ static const char *const outcome_words[][2] = {
 };
 
 static const struct time_unit time_units[] = {
-    {"days", 365.25}, {"weeks", 365.25 / 7}, {"months", 12}, {"years", 1}};
+    {"days", DAYS_A_YEAR}, {"weeks", DAYS_A_YEAR / 7}, {"months", 12}, {"years", 1}};
 
 static bool read_number(const struct table *table, const char *text, double *number)
 {

@@ -1,5 +1,6 @@
 #include "core/train/prognostic/screen.h"
 
+#include "core/base/calendar.h"
 #include "core/stats/distributions.h"
 #include "core/stats/fit_select.h"
 #include "core/train/prognostic/sam.h"
@@ -12,7 +13,7 @@ enum { FEWEST_IN_GROUP = 3, EVENTS_PER_GENE = 10, NO_GROUP = SAM_MAX_GROUPS };
 enum outcome_group { OUTCOME_POOR, OUTCOME_MIDDLE, OUTCOME_GOOD };
 
 /* The Weibull model takes the logarithm of time. */
-static const double half_a_day = 0.5 / 365.25;
+static const double half_a_day = 0.5 / DAYS_A_YEAR;
 
 const char *const contrast_names[CONTRAST_COUNT] = {
     "healthy_tumour", "normal_tumour", "healthy_normal_tumour", "poor_good", "poor_middle_good"};

@@ -5,13 +5,15 @@
 #include "server/api/fhir/fhir.h"
 #include "server/program/clock.h"
 
+#include "core/base/calendar.h"
+
 #include <math.h>
 
 #define EXTENSION "urn:oncorisk:fhir:"
 
 enum { MIN_FIGURES = 3, MAX_FIGURES = 12, MAX_PLACES = 15 };
 
-static const double year_ms = 365.25 * DAY_MS;
+static const double year_ms = DAYS_A_YEAR * DAY_MS;
 
 static void begin_extension(struct writer *writer, const char *url)
 {
